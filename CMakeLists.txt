@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(arclog VERSION 0.1.0 LANGUAGES CXX)
+
+option(ARCLOG_TESTS "Build the tests and the sample log maker" ON)
+option(ARCLOG_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
+                    -Wno-missing-field-initializers $<$<BOOL:${ARCLOG_WERROR}>:-Werror>)
+
+# A run on one WAL segment takes a few milliseconds, and loading each shared library adds to that.
+# So libraries are linked statically where the system has such a build.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+foreach(library zstd lz4 htscodecs)
+  find_library(${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
+endforeach()
+# Only the shared xxHash picks its vector code at run time.
+foreach(library xxhash isal)
+  find_library(${library}_LIBRARY NAMES ${library} REQUIRED)
+endforeach()
+
+add_subdirectory(codec)
+add_subdirectory(tools)
+if(ARCLOG_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

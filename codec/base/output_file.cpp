@@ -1,0 +1,169 @@
+#include "codec/base/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/random.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "codec/base/error.h"
+
+namespace arclog {
+namespace {
+
+constexpr const char* kAccessList = "system.posix_acl_access";
+constexpr size_t kLargestAttribute = 64 * kKiB;
+
+[[noreturn]] void throw_exists(const Path& path) {
+  throw Error(Fault::conflict, path.string() + " already exists. Use -f to replace it");
+}
+
+Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+/// Gives `to` the access list of `from`, or none if that has none.
+bool copy_access_list(int from, int to) {
+  const auto lacks_list = [] { return errno == ENODATA || errno == ENOTSUP; };
+  if (fgetxattr(from, kAccessList, nullptr, 0) < 0) {
+    // The folder's default list may have been inherited.
+    return lacks_list() && (fremovexattr(to, kAccessList) == 0 || lacks_list());
+  }
+  Buffer list(kLargestAttribute);
+  const ssize_t size = fgetxattr(from, kAccessList, list.data(), list.size());
+  return size >= 0 && fsetxattr(to, kAccessList, list.data(), static_cast<size_t>(size), 0) == 0;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(FileSystem& files, Path path, bool replace)
+    : files_(files), path_(std::move(path)), replace_(replace), file_(files, open_path()) {}
+
+OutputFile::OutputFile(FileSystem& files, int stream)
+    : files_(files), path_("standard output"), file_(files, dup(stream)) {
+  fcntl(file_.number(), F_SETPIPE_SZ, kMiB);  // Fewer wake-ups, if it is a pipe.
+}
+
+int OutputFile::open_path() {
+  struct stat status{};
+  const bool found = stat(path_.c_str(), &status) == 0;
+  if (found && S_ISDIR(status.st_mode)) {
+    throw Error(Fault::conflict, path_.string() + " is a folder");
+  }
+  // A disk holds data as a file does, so it too needs -f.
+  const bool passes_through = found && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode));
+  const bool direct = found && !S_ISREG(status.st_mode);
+  if (!replace_ && !passes_through && lstat(path_.c_str(), &status) == 0) {
+    throw_exists(path_);
+  }
+  u64 salt = 0;
+  if (!direct && getrandom(&salt, sizeof salt, 0) >= 0) {
+    temporary_ = folder_of(path_) / fmt::format("{}{:016x}.tmp", kTemporaryPrefix, salt);
+  }
+  const int file = direct ? files_.open(path_, O_WRONLY, 0) : files_.create_temporary(temporary_);
+  if (file < 0) {
+    throw_errno("create " + path_.string());
+  }
+  return file;
+}
+
+OutputFile::~OutputFile() {
+  if (durable()) {
+    if (!published_) {
+      files_.unlink(temporary_);
+    }
+    files_.release_temporary(temporary_);
+  }
+}
+
+bool OutputFile::is(const InputFile& input) const {
+  struct stat status{};
+  const int result = durable() ? stat(path_.c_str(), &status) : fstat(file_.number(), &status);
+  return result == 0 && (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) &&
+         status.st_dev == input.status().st_dev && status.st_ino == input.status().st_ino;
+}
+
+void OutputFile::write(Bytes bytes) {
+  const u64 start = written_;
+  while (!bytes.empty()) {
+    const ssize_t count = files_.write(file_.number(), bytes);
+    if (count < 0 && errno != EINTR) {
+      throw_errno("write " + path_.string());
+    }
+    const auto done = static_cast<size_t>(std::max<ssize_t>(count, 0));
+    written_ += done;
+    bytes = bytes.subspan(done);
+  }
+  if (durable() && written_ - start >= kMiB / 4) {
+    // Starts the disk now, so that the final fsync has little left to wait for. It reports errors.
+    sync_file_range(file_.number(), static_cast<off_t>(start), static_cast<off_t>(written_ - start),
+                    SYNC_FILE_RANGE_WRITE);
+  }
+}
+
+void OutputFile::copy_access(const InputFile& source) {
+  const struct stat& wanted = source.status();
+  const int file = file_.number();
+  const bool same_group = fchown(file, wanted.st_uid, wanted.st_gid) == 0 ||
+                          fchown(file, static_cast<uid_t>(-1), wanted.st_gid) == 0;
+  mode_t mode = wanted.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+  if (!same_group) {
+    // Another group's members and everyone else may have only what both had before.
+    const bool has_list = fgetxattr(source.descriptor(), kAccessList, nullptr, 0) >= 0;
+    const mode_t common = has_list ? 0 : mode & mode >> 3 & S_IRWXO;
+    mode = (mode & S_IRWXU) | common << 3 | common;
+  } else if (!copy_access_list(source.descriptor(), file)) {
+    mode &= S_IRWXU;
+  }
+  // Where the file system refuses these, the file stays private and has today's date.
+  fchmod(file, mode);
+  futimens(file, std::array{wanted.st_atim, wanted.st_mtim}.data());
+}
+
+void OutputFile::commit(const InputFile* source) {
+  if (durable() && source != nullptr && S_ISREG(source->status().st_mode)) {
+    copy_access(*source);
+  }
+  if ((durable() && files_.fsync(file_.number()) != 0) || !file_.close()) {
+    throw_errno("write " + path_.string());
+  }
+  if (durable()) {
+    publish();
+    sync_folder();
+  }
+}
+
+void OutputFile::publish() {
+  int result = files_.renameat2(temporary_, path_, replace_ ? 0 : RENAME_NOREPLACE);
+  // NFS cannot rename without replacing, but a new link fails just as well if the name is taken.
+  if (result != 0 && !replace_ && (errno == EINVAL || errno == ENOSYS || errno == ENOTSUP)) {
+    result = files_.link(temporary_, path_);
+    if (result == 0) {
+      files_.unlink(temporary_);
+    }
+  }
+  if (result != 0 && errno == EEXIST) {
+    throw_exists(path_);
+  }
+  if (result != 0) {
+    throw_errno("create " + path_.string());
+  }
+  published_ = true;
+}
+
+void OutputFile::sync_folder() {
+  const Descriptor folder(files_, files_.open(folder_of(path_), O_RDONLY | O_DIRECTORY, 0));
+  // EINVAL comes from file systems whose folders need no syncing.
+  if (folder.number() >= 0 && (files_.fsync(folder.number()) == 0 || errno == EINVAL)) {
+    return;
+  }
+  const int code = errno;
+  if (!replace_) {
+    files_.unlink(path_);
+  }
+  errno = code;
+  throw_errno("sync the folder of " + path_.string());
+}
+
+}  // namespace arclog

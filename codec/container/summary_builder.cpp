@@ -1,0 +1,153 @@
+#include "codec/container/summary_builder.h"
+
+namespace arclog::container {
+
+void SummaryBuilder::add(Bytes block, size_t frame_size, const Framing* framing,
+                         const Survey* survey) {
+  const u64 offset = summary_.size;
+  summary_.size += block.size();
+  BlockEntry entry{static_cast<u32>(frame_size), std::nullopt};
+  if (survey != nullptr && belongs(*survey, offset)) {
+    entry.log = add_log(*framing, *survey, offset, block.size());
+  } else if (covered_ && covered_->last < summary_.size - 1 && (block[0] != 0 || !uniform(block))) {
+    flaws_.push_back({std::max(offset, covered_->last + 1), summary_.size - 1});
+  }
+  std::ranges::sort(flaws_, {}, &Range<u64>::first);
+  for (const Range<u64>& flaw : flaws_) {
+    add_flaw(flaw);
+  }
+  flaws_.clear();
+  summary_.blocks.push_back(std::move(entry));
+}
+
+bool SummaryBuilder::belongs(const Survey& survey, u64 offset) {
+  if (!survey.covered) {
+    return false;
+  }
+  if (!covered_) {
+    summary_.stream = survey.stream;
+    if (survey.base && survey.base->low >= offset) {
+      summary_.base = Rba{survey.base->high, survey.base->low - offset};
+    }
+    return true;
+  }
+  return survey.stream.format == summary_.stream.format &&
+         survey.stream.system == summary_.stream.system &&
+         (!summary_.base || survey.base == *summary_.base + offset);
+}
+
+BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u64 offset,
+                                 size_t size) {
+  const Range<u64> covered = survey.covered.value_or(Range<u64>{});
+  if (const u64 expected = covered_ ? covered_->last + 1 : 0; expected < offset + covered.first) {
+    flaws_.push_back({expected, offset + covered.first - 1});
+  }
+  extend(covered_, {offset + covered.first, offset + covered.last});
+  for (const Range<u64>& flaw : survey.flaws) {
+    flaws_.push_back({offset + flaw.first, offset + flaw.last});
+  }
+  // A segment that changes timeline is named for the later one.
+  summary_.stream.member = survey.stream.member ? survey.stream.member : summary_.stream.member;
+
+  BlockLog log{.extent = {.lrsns = survey.lrsns, .times = survey.times},
+               .first_record = survey.first_record};
+  if (summary_.base) {
+    const Rba start = *summary_.base + offset;
+    log.extent.positions = {start + covered.first, start + std::min<u64>(covered.last, size - 1)};
+  }
+  Writer layout;
+  framing.save(layout);
+  if (summary_.layouts.empty() || !same_bytes(summary_.layouts.back(), layout.bytes())) {
+    summary_.layouts.push_back(layout.release());
+  }
+  log.layout = static_cast<u32>(summary_.layouts.size() - 1);
+  std::set<u64> objects;
+  for (const Tally& tally : survey.tallies) {
+    if (tally.records != 0) {
+      log.extent.records += tally.records;
+      objects.insert(tally.object);
+      add_tally(tally);
+    }
+  }
+  log.objects = ObjectFilter::of(std::vector(objects.begin(), objects.end()));
+
+  summary_.extent.records += log.extent.records;
+  if (survey.lrsns) {
+    extend(summary_.extent.lrsns, *survey.lrsns);
+  }
+  if (survey.times) {
+    widen(summary_.extent.times, survey.times->first);
+    widen(summary_.extent.times, survey.times->last);
+  }
+  for (const ObjectName& name : survey.names) {
+    if (!named_.contains(name.object) && has_room(named_.size(), kNamesCut)) {
+      named_.insert(name.object);
+      summary_.names.push_back(name);
+    }
+  }
+  for (Landmark landmark : survey.landmarks) {
+    if (summary_.base && has_room(summary_.landmarks.size(), kLandmarksCut)) {
+      summary_.landmarks.push_back(landmark);
+    }
+  }
+  for (const UnitSighting& unit : survey.units) {
+    add_unit(unit, offset);
+  }
+  return log;
+}
+
+void SummaryBuilder::add_tally(const Tally& tally) {
+  std::pair key{tally.object, tally.type};
+  if (!tallies_.contains(key) && !has_room(tallies_.size(), kTalliesMerged)) {
+    key = {0, tallies_.contains({0, tally.type}) ? tally.type : 0};
+  }
+  Tally& sum = tallies_.try_emplace(key, Tally{key.second, key.first}).first->second;
+  sum.records += tally.records;
+  sum.bytes += tally.bytes;
+  sum.stored += tally.stored;
+}
+
+void SummaryBuilder::add_unit(const UnitSighting& unit, u64 offset) {
+  if (const auto known = units_.find(unit.id); known != units_.end()) {
+    known->second.ends |= unit.ends;
+    if (known->second.begins && known->second.ends) {
+      units_.erase(known);
+    }
+  } else if (!(unit.begins && unit.ends) && has_room(units_.size(), kUnitsCut)) {
+    units_.emplace(unit.id, EdgeUnit{unit.id, offset + unit.first_offset, unit.begins, unit.ends});
+  }
+}
+
+void SummaryBuilder::add_flaw(Range<u64> flaw) {
+  std::vector<Range<u64>>& flaws = summary_.flaws;
+  while (!flaws.empty() && flaw.first <= flaws.back().last + 1) {
+    flaw = {std::min(flaw.first, flaws.back().first), std::max(flaw.last, flaws.back().last)};
+    flaws.pop_back();
+  }
+  if (has_room(flaws.size(), kFlawsCut)) {
+    flaws.push_back(flaw);
+  }
+}
+
+bool SummaryBuilder::has_room(size_t size, Incomplete list) {
+  summary_.incomplete |= size < kMaxListed ? u8{0} : u8{list};
+  return size < kMaxListed;
+}
+
+Summary SummaryBuilder::finish(std::string name, const Digest& digest) {
+  summary_.name = std::move(name);
+  summary_.digest = digest;
+  if (summary_.base && covered_) {
+    summary_.extent.positions = {*summary_.base + covered_->first,
+                                 *summary_.base + std::min(covered_->last, summary_.size - 1)};
+  }
+  for (const auto& [key, tally] : tallies_) {
+    summary_.tallies.push_back(tally);
+  }
+  for (const auto& [id, unit] : units_) {
+    summary_.units.push_back(unit);
+  }
+  return std::move(summary_);
+}
+
+}  // namespace arclog::container

@@ -1,0 +1,130 @@
+#include "codec/container/writer.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "codec/base/pipeline.h"
+#include "codec/container/summary_builder.h"
+
+namespace arclog::container {
+namespace {
+
+/// What to do with each block. With no `out`, it is only surveyed.
+struct Task {
+  Sink* out = nullptr;
+  Codec codec = Codec::record;
+  bool check = false;
+  SummaryBuilder summary;
+  Hasher hasher;
+  u64 written = 0;
+
+  void write(Bytes bytes) {
+    out->write(bytes);
+    written += bytes.size();
+  }
+};
+
+struct BlockJob {
+  BlockJob(Task& owner, WorkspacePool& pool) : task(owner), workspace(pool) {}
+
+  void work() {
+    if (framing) {
+      parsed = framing->parse(window, workspace->arena);
+      if (task.check) {
+        framing->check(*parsed);
+      }
+    }
+    if (task.out != nullptr) {
+      frame = encode_block(window.block(), offset, framing.get(), parsed ? &*parsed : nullptr,
+                           task.codec, *workspace);
+    }
+  }
+
+  void finish() {
+    task.summary.add(window.block(), frame.size(), framing.get(),
+                     parsed ? &parsed->survey : nullptr);
+    if (task.out != nullptr) {
+      task.hasher.add(window.block());
+      task.write(frame);
+    }
+  }
+
+  Task& task;
+  WorkspacePool::Lease workspace;
+  Window window;
+  u64 offset = 0;
+  bool last = false;
+  std::shared_ptr<const Framing> framing;
+  std::optional<Parsed> parsed;
+  Bytes frame;
+};
+
+void run(Source& in, const FileHeader& header, Task& task, const Workers& workers) {
+  const size_t block_size = header.block_size();
+  Buffer ahead;
+  bool ended = false;
+  u64 offset = 0;
+  std::shared_ptr<const Framing> latest;
+  Pipeline(workers.threads, [&]() -> std::unique_ptr<BlockJob> {
+    auto job = std::make_unique<BlockJob>(task, workers.pool);
+    const MutableBytes room = job->workspace->arena.take(block_size + Window::kLookahead);
+    std::ranges::copy(ahead, room.begin());
+    const Bytes bytes =
+        room.first(ahead.size() + (ended ? 0 : in.read(room.subspan(ahead.size()))));
+    if (bytes.empty()) {
+      return nullptr;
+    }
+    ended = bytes.size() < room.size();
+    job->window = {bytes, std::min(bytes.size(), block_size)};
+    job->offset = std::exchange(offset, offset + job->window.size);
+    require_within_limit(offset, header);
+    ahead.assign(bytes.begin() + static_cast<std::ptrdiff_t>(job->window.size), bytes.end());
+    job->last = ahead.empty();
+    // Here, and not in the job, because a block's layout starts from that of the one before.
+    job->framing = detect_framing(job->window, latest.get());
+    latest = job->framing ? job->framing : latest;
+    return job;
+  }).run();
+}
+
+}  // namespace
+
+FileHeader CompressOptions::header() const {
+  constexpr unsigned kUsualBlockLog = 23;
+  return {block_log != 0        ? block_log
+          : codec == Codec::max ? FileHeader::kLargestBlockLog
+                                : kUsualBlockLog};
+}
+
+void require_within_limit(u64 size, const FileHeader& header) {
+  if (size > size_limit(header)) {
+    throw Error(Fault::usage,
+                fmt::format("the input is larger than the limit of {} GiB. Split it first",
+                            size_limit(header) >> 30));
+  }
+}
+
+Summary compress(Source& in, Sink& out, const CompressOptions& options, const Workers& workers) {
+  Task task{.out = &out, .codec = options.codec};
+  task.write(options.header().bytes());
+  run(in, options.header(), task, workers);
+  Summary summary = task.summary.finish(options.name, task.hasher.digest());
+  const WorkspacePool::Lease workspace(workers.pool);
+  const Buffer stored = serialise(summary);
+  if (stored.size() > kMaxSummarySize || parse_summary(stored) != summary) {
+    throw Error(Fault::io, "the archive's summary cannot be stored");
+  }
+  const Trailer trailer{task.written};
+  task.write(encode_summary_frame(stored, summary.size, *workspace));
+  task.write(trailer.bytes());
+  return summary;
+}
+
+Summary summarise(Source& in, std::string name, bool check, const Workers& workers) {
+  Task task{.check = check};
+  run(in, CompressOptions{}.header(), task, workers);
+  return task.summary.finish(std::move(name), {});
+}
+
+}  // namespace arclog::container

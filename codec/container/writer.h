@@ -1,0 +1,31 @@
+#pragma once
+
+#include "codec/base/io.h"
+#include "codec/base/workers.h"
+#include "codec/container/block_codec.h"
+#include "codec/container/summary.h"
+
+// Reads a plain input block by block.
+namespace arclog::container {
+
+struct CompressOptions {
+  Codec codec = Codec::record;
+  std::string name;
+  unsigned block_log = 0;  ///< 0 for the codec's own.
+
+  [[nodiscard]] FileHeader header() const;
+};
+
+/// The largest input, given its blocks' size.
+inline u64 size_limit(const FileHeader& header) { return u64{kMaxBlocks} * header.block_size(); }
+/// Throws Fault::usage for a larger one.
+void require_within_limit(u64 size, const FileHeader& header);
+
+/// Writes a whole .arcz file, whose bytes do not depend on the number of threads.
+Summary compress(Source& in, Sink& out, const CompressOptions& options, const Workers& workers);
+
+/// The summary that `compress` would store, without stored sizes and digest. With `check`, records
+/// that fail the log's own checksums count as flaws.
+Summary summarise(Source& in, std::string name, bool check, const Workers& workers);
+
+}  // namespace arclog::container

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/base/cursor.h"
+#include "codec/base/records.h"
+#include "codec/framing/survey.h"
+
+namespace arclog {
+
+/// A block and the bytes that follow it, so that a record which crosses its end can be described.
+/// Arena::kSlack bytes after those must be readable.
+struct Window {
+  static constexpr size_t kLookahead = 64 * kKiB;
+
+  Bytes bytes;
+  size_t size = 0;  ///< Of the block alone.
+
+  [[nodiscard]] Bytes block() const { return bytes.first(size); }
+};
+
+struct Parsed {
+  Split split;
+  Survey survey;  ///< Its first tallies are those of the split's shapes, in their order.
+};
+
+/// How one block of a log is laid out: the seam behind which each log family lives.
+///
+/// A framing only proposes. `place` and `finish` need not undo `parse` exactly, because the encoder
+/// runs them and stores whatever they get wrong.
+class Framing {
+ public:
+  Framing() = default;
+  Framing(const Framing&) = delete;
+  Framing& operator=(const Framing&) = delete;
+  virtual ~Framing() = default;
+
+  /// Writes the format and the layout, for `load_framing`.
+  virtual void save(Writer& out) const = 0;
+  /// The low 8 bytes of the position of the block's first byte. They are a guess if unproved.
+  [[nodiscard]] virtual u64 base() const = 0;
+
+  /// The same layout for another block of the input, or null if it does not fit there.
+  [[nodiscard]] virtual std::unique_ptr<Framing> follow(const Window& window) const = 0;
+  /// Whether the data has shown all of the layout, so that there is no more to learn.
+  [[nodiscard]] virtual bool settled() const = 0;
+
+  [[nodiscard]] virtual Parsed parse(const Window& window, Arena& arena) const = 0;
+
+  /// Adds to the survey's flaws the records that fail a checksum of the log's own.
+  virtual void check(Parsed& /*parsed*/) const {}
+
+  /// Fills in the offsets, base, byte order and unit ids, and checks that all fits in `size`.
+  virtual void place(Records& records, size_t size) const = 0;
+  /// Given each record in one piece at its offset, restores all that `parse` left out.
+  virtual void finish(const Records& records, MutableBytes block, Arena& arena) const = 0;
+};
+
+/// Null if the block is no known log. `previous` is the framing of an earlier block, or null.
+std::unique_ptr<Framing> detect_framing(const Window& window, const Framing* previous);
+
+std::unique_ptr<Framing> load_framing(Bytes saved, u64 base);
+
+}  // namespace arclog

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "codec/base/log_point.h"
+
+// What a framing reports about one block, in terms that every log family shares.
+namespace arclog {
+
+/// The numbers are stored.
+enum class LogFormat : u8 { other = 0, db2z_basic = 1, db2z_extended = 2, postgresql_wal = 3 };
+inline constexpr LogFormat kLastLogFormat = LogFormat::postgresql_wal;
+
+std::string_view to_string(LogFormat format);
+
+/// The log that an archive is part of.
+struct Stream {
+  LogFormat format = LogFormat::other;
+  u64 system = 0;             ///< PostgreSQL's system identifier. Db2 logs do not name theirs.
+  std::optional<u32> member;  ///< The data sharing member (0 without sharing), or the timeline.
+  u32 segment_size = 0;       ///< Where all archives of the log have one size.
+  friend bool operator==(const Stream&, const Stream&) = default;
+};
+
+/// The records of one type that concern one object.
+struct Tally {
+  u32 type = 0;    ///< Db2: type and subtype. PostgreSQL: resource manager and operation.
+  u64 object = 0;  ///< Db2: DBID and PSID. PostgreSQL: database and relation file. 0 for none.
+  u64 records = 0;
+  u64 bytes = 0;
+  u64 stored = 0;  ///< Their estimated share of the compressed file.
+  friend bool operator==(const Tally&, const Tally&) = default;
+};
+
+/// A record that later work must find without reading the log.
+struct Landmark {
+  enum class Kind : u8 { begin_checkpoint = 0, end_checkpoint = 1, dictionary = 2 };
+  Kind kind = Kind::begin_checkpoint;
+  Rba position;
+  std::optional<Lrsn> lrsn;
+  u64 object = 0;
+  std::optional<Rba> redo;  ///< Where recovery from a PostgreSQL checkpoint starts.
+  friend bool operator==(const Landmark&, const Landmark&) = default;
+};
+
+/// What a block shows of a unit of recovery.
+struct UnitSighting {
+  u64 id = 0;
+  u32 first_offset = 0;
+  bool begins = false;
+  bool ends = false;
+};
+
+struct ObjectName {
+  u64 object = 0;
+  Buffer name;  ///< As logged: for Db2, database and space in 8 EBCDIC bytes each.
+  friend bool operator==(const ObjectName&, const ObjectName&) = default;
+};
+
+struct Survey {
+  Stream stream;
+  std::optional<Rba> base;  ///< The position of the block's first byte, if it is proved.
+  /// The offsets that the log covers. The last may lie past the block, at the end of a segment.
+  std::optional<Range<u64>> covered;
+  std::optional<u32> first_record;
+  std::optional<Range<Lrsn>> lrsns;  ///< Of the first and the last record.
+  std::optional<Range<Time>> times;  ///< The earliest and the latest.
+  std::vector<Range<u64>> flaws;     ///< The offsets of pages that do not parse. They may overlap.
+  std::vector<Tally> tallies;        ///< Of records that start in the block. A key may recur.
+  std::vector<Landmark> landmarks;
+  std::vector<UnitSighting> units;  ///< A unit may recur.
+  std::vector<ObjectName> names;
+};
+
+template <class T>
+void widen(std::optional<Range<T>>& range, const T& value) {
+  range = range ? Range<T>{std::min(range->first, value), std::max(range->last, value)}
+                : Range<T>{value, value};
+}
+
+/// Moves the range's end to `next`'s, as for two ranges in log order.
+template <class T>
+void extend(std::optional<Range<T>>& range, const Range<T>& next) {
+  range = Range<T>{range ? range->first : next.first, next.last};
+}
+
+}  // namespace arclog

@@ -1,0 +1,243 @@
+#include "codec/framing/wal/parse.h"
+
+#include "codec/framing/split_builder.h"
+#include "codec/framing/wal/record.h"
+
+namespace arclog::wal {
+namespace {
+
+constexpr u64 kLongestRecord = 1024 * kMiB;
+
+class Parser {
+ public:
+  Parser(const Layout& layout, const Window& window, Arena& arena)
+      : layout_(layout),
+        bytes_(window.bytes),
+        size_(static_cast<u32>(window.size)),
+        builder_(window.block(), kRecordHeader, layout.page_size, arena),
+        joined_(arena.take(bytes_.size()).data()) {
+    builder_.records().base = layout.base;
+    builder_.records().order = std::endian::little;
+    Buffer& mask = builder_.split().forms[1] = Buffer(kRecordHeader, 0);
+    std::fill(&mask[kOperation], &mask[kCrc], 0xFF);
+  }
+
+  Parsed run() {
+    survey_pages();
+    for (u32 offset = first_record_from(0); offset + kAlignment <= size_;) {
+      offset = take_record(offset);
+    }
+    if (const u32 end = builder_.content_end(); end != builder_.end()) {
+      add_loose(end);
+    }
+    // No record marks the start of a transaction, so the first one seen stands for it.
+    return builder_.finish(kTypeMask, [](u64, u32) { return true; });
+  }
+
+ private:
+  /// The page at `offset`, if it belongs there.
+  [[nodiscard]] const u8* page_at(size_t offset) const {
+    if (offset + layout_.header_size(offset) > bytes_.size()) {
+      return nullptr;
+    }
+    const u8* page = &bytes_[offset];
+    const bool sound = load_little<u16>(page + kMagic) == layout_.magic &&
+                       load_little<u64>(page + kAddress) == layout_.base + offset &&
+                       ((page[kInfo] & kLong) != 0) == (layout_.header_size(offset) == kLongHeader);
+    return sound ? page : nullptr;
+  }
+
+  /// A reused file keeps pages of an older segment after the end of the log.
+  [[nodiscard]] bool is_stale(u32 offset) const {
+    if (offset + kShortHeader > size_ || load_little<u16>(&bytes_[offset]) != layout_.magic) {
+      return false;
+    }
+    const u64 address = load_little<u64>(&bytes_[offset + kAddress]);
+    const u64 expected = layout_.base + offset;
+    return address < expected &&
+           (expected - address) % std::max(layout_.segment_size, layout_.page_size) == 0;
+  }
+
+  /// Gives up a page whose records do not chain, and returns where they go on. If they do go on in
+  /// this segment, the log did not simply end here.
+  u32 resume(u32 offset, u32 page) {
+    const u32 next = first_record_from(page);
+    if (next < size_ && !switched_) {
+      builder_.flaw(offset, next - offset);
+    }
+    return next;
+  }
+
+  static u32 continued(const u8* page) {
+    return (page[kInfo] & kContinues) != 0 ? load_little<u32>(page + kRemaining) : 0;
+  }
+
+  void survey_pages() {
+    Survey& survey = builder_.survey();
+    survey.base = Rba{0, layout_.base};
+    survey.stream = {LogFormat::postgresql_wal, layout_.system, layout_.timeline,
+                     layout_.segment_size};
+    const u64 unit = std::max(layout_.segment_size, layout_.page_size);
+    for (u32 offset = 0; offset < size_; offset += layout_.page_size) {
+      if (const u8* page = page_at(offset)) {
+        // A switched segment is blank after its last page, but its addresses are spent.
+        builder_.cover(offset, ((layout_.base + offset) | (unit - 1)) - layout_.base);
+        survey.stream.member = load_little<u32>(page + kTimeline);
+      } else if (!is_stale(offset)) {
+        builder_.skip_page(offset, std::min(layout_.page_size, size_ - offset));
+      }
+    }
+  }
+
+  /// Where the first record in or after the page at `start` begins.
+  u32 first_record_from(u32 start) {
+    chained_ = false;
+    for (; start < size_; start += layout_.page_size) {
+      if (const u8* page = page_at(start)) {
+        const u64 first = layout_.header_size(start) + round_up(continued(page), kAlignment);
+        if (first < layout_.page_size) {
+          return start + static_cast<u32>(first);
+        }
+      }
+    }
+    return size_;
+  }
+
+  struct Found {
+    Bytes bytes;  ///< Short of the record's length if its end is missing.
+    u32 end;      ///< With the padding; or, if the end is missing, the page where it should go on.
+  };
+
+  Found join(u32 offset, u32 length) {
+    u8* const start = joined_;
+    u32 have = 0;
+    for (;;) {
+      const u32 page_end = offset - layout_.in_page(offset) + layout_.page_size;
+      const u32 part =
+          std::min({length - have, page_end - offset, static_cast<u32>(bytes_.size()) - offset});
+      joined_ = std::copy_n(bytes_.data() + offset, part, joined_);
+      have += part;
+      if (have == length) {
+        return {{start, have}, static_cast<u32>(round_up(offset + part, kAlignment))};
+      }
+      const u8* page = page_at(page_end);
+      if (page == nullptr || continued(page) != length - have) {
+        return {{start, have}, page_end};
+      }
+      offset = layout_.start_after(page_end);
+    }
+  }
+
+  [[nodiscard]] bool follows(u64 previous, u64 position) const {
+    return chained_
+               ? previous == last_position_
+               : previous < position && (position - previous < 2 * kLongestRecord || previous == 0);
+  }
+
+  /// Returns the offset of the next record.
+  u32 take_record(u32 offset) {
+    __builtin_prefetch(&bytes_[offset] + 2 * kKiB);
+    const auto length = load_little<u32>(&bytes_[offset]);
+    const u32 page_end = offset - layout_.in_page(offset) + layout_.page_size;
+    if (length < kRecordHeader || length > kLongestRecord) [[unlikely]] {
+      return resume(offset, page_end);
+    }
+    const Found found = offset + length <= std::min(page_end, size_)
+                            ? Found{bytes_.subspan(offset, length),
+                                    static_cast<u32>(round_up(offset + length, kAlignment))}
+                            : join(offset, length);
+    const bool whole = found.bytes.size() == length;
+    const bool cut_by_window = !whole && found.end + kLongHeader > bytes_.size();
+    if (found.bytes.size() < kRecordHeader) [[unlikely]] {
+      if (cut_by_window && chained_) {
+        builder_.count_loose({.type = kUnknownType, .length = length, .form = 1},
+                             {load_little<u32>(&found.bytes[kXid]), offset, true, false});
+      }
+      return first_record_from(page_end);
+    }
+    const u64 position = layout_.base + offset;
+    if (!follows(load_little<u64>(&found.bytes[kPrevious]), position) || !(whole || cut_by_window))
+        [[unlikely]] {
+      return resume(offset, std::max(page_end, found.end - layout_.in_page(found.end)));
+    }
+    const Shape shape = shape_of(found.bytes, layout_.magic);
+    describe(found.bytes, shape, offset);
+    if (whole && found.end <= size_) [[likely]] {
+      add(found, shape, offset);
+    } else {
+      builder_.count_loose(shape,
+                           {load_little<u32>(&found.bytes[kXid]), offset, true, shape.closes});
+      return size_;
+    }
+    last_position_ = position;
+    chained_ = true;
+    switched_ = (shape.type & kTypeMask) == kSwitch;
+    if (layout_.in_page(found.end) != 0) [[likely]] {
+      return found.end;
+    }
+    const u8* page = page_at(found.end);
+    return page != nullptr && continued(page) == 0 ? layout_.start_after(found.end)
+                                                   : resume(found.end, found.end);
+  }
+
+  void describe(Bytes record, const Shape& shape, u32 offset) {
+    Survey& survey = builder_.survey();
+    if (!survey.first_record) {
+      survey.first_record = offset;
+    }
+    if ((shape.type & kTypeMask) > (kAbortPrepared | kHasTransactionInfo)) {
+      return;
+    }
+    const u32 type = transaction_type(shape.type);
+    if (shape.closes || type == kCommitPrepared || type == kAbortPrepared) {
+      if (const std::optional<Outcome> outcome = outcome_of(record)) {
+        widen(survey.times, outcome->time);
+        for (size_t at = 0; at < outcome->subtransactions.size(); at += 4) {
+          builder_.end_unit(load_little<u32>(&outcome->subtransactions[at]));
+        }
+      }
+    } else if ((shape.type & kTypeMask) <= kOnlineCheckpoint && main_data(record).size() >= 8) {
+      survey.landmarks.push_back({.kind = Landmark::Kind::end_checkpoint,
+                                  .position = Rba{0, layout_.base + offset},
+                                  .redo = Rba{0, load_little<u64>(main_data(record).data())}});
+    }
+  }
+
+  void add_loose(u32 end) {
+    builder_.add_loose(
+        end, 0, [&] { builder_.records().numbers[kUnitNumbers].push_back(xids_.encode(0)); });
+  }
+
+  void add(const Found& found, const Shape& shape, u32 offset) {
+    auto& numbers = builder_.records().numbers;
+    u8 flags = 0;
+    if (!chained_) [[unlikely]] {
+      add_loose(offset);
+      flags = kOddPrevious;
+      numbers[kPreviousNumbers].push_back(layout_.base + offset -
+                                          load_little<u64>(&found.bytes[kPrevious]));
+    }
+    const u64 xid = load_little<u32>(&found.bytes[kXid]);
+    const u32 unit = builder_.unit_number(
+        xid, offset, [&] { numbers[kUnitNumbers].push_back(xids_.encode(xid)); });
+    builder_.add(found.bytes.data(), offset, found.end, shape, unit, 0, flags);
+  }
+
+  const Layout layout_;
+  Bytes bytes_;
+  u32 size_;
+  SplitBuilder builder_;
+  u8* joined_;
+  XidCoder xids_;
+  bool chained_ = false;   ///< The next record should link back to `last_position_`.
+  bool switched_ = false;  ///< The last record ended its segment.
+  u64 last_position_ = 0;
+};
+
+}  // namespace
+
+Parsed parse(const Layout& layout, const Window& window, Arena& arena) {
+  return Parser(layout, window, arena).run();
+}
+
+}  // namespace arclog::wal

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "codec/base/records.h"
+#include "codec/framing/wal/layout.h"
+
+// The inverse of `parse`; see Framing.
+namespace arclog::wal {
+
+void place(const Layout& layout, Records& records, size_t size);
+void finish(const Layout& layout, const Records& records, MutableBytes block);
+
+}  // namespace arclog::wal

@@ -1,0 +1,139 @@
+#include "codec/framing/wal/wal_framing.h"
+
+#include "codec/framing/split_builder.h"
+#include "codec/framing/wal/parse.h"
+#include "codec/framing/wal/rebuild.h"
+#include "codec/framing/wal/record.h"
+
+namespace arclog::wal {
+namespace {
+
+constexpr u32 kUsualPage = 8192;
+/// The magic number rises with each release. Records have had today's form since 9.5.
+constexpr u16 kOldestMagic = 0xD087;
+constexpr u16 kNewestMagic = 0xD1FF;
+constexpr u16 kKnownInfo = 0x0F;
+
+bool sizes_possible(const Layout& layout) {
+  return std::has_single_bit(layout.page_size) && layout.page_size >= kLeastPage &&
+         layout.page_size <= kLargestPage &&
+         (layout.segment_size == 0 ||
+          (std::has_single_bit(layout.segment_size) && layout.segment_size >= layout.page_size));
+}
+
+/// `known`, brought up to date by the page at `offset`, if that is a page.
+std::optional<Layout> read_page(Bytes block, size_t offset, Layout known) {
+  if (offset + kLongHeader > block.size()) {
+    return std::nullopt;
+  }
+  const u8* page = &block[offset];
+  const auto info = load_little<u16>(page + kInfo);
+  const auto address = load_little<u64>(page + kAddress);
+  known.magic = load_little<u16>(page + kMagic);
+  known.info = info & static_cast<u16>(~(kContinues | kLong));
+  known.timeline = load_little<u32>(page + kTimeline);
+  known.base = address - offset;
+  if ((info & kLong) != 0) {
+    known.system = load_little<u64>(page + kSystem);
+    known.segment_size = load_little<u32>(page + kSegmentSize);
+    known.page_size = load_little<u32>(page + kPageSize);
+  }
+  const bool sound = known.magic >= kOldestMagic && known.magic <= kNewestMagic &&
+                     info <= kKnownInfo && known.timeline != 0 && sizes_possible(known) &&
+                     address >= offset && known.in_page(address) == 0 &&
+                     known.in_page(offset) == 0 &&
+                     ((info & kLong) != 0) == (known.header_size(offset) == kLongHeader);
+  return sound ? std::optional(known) : std::nullopt;
+}
+
+/// The layout on which two neighbouring pages agree. Failing that, the first page alone will do if
+/// it starts a segment or is where `known` leads one to expect it.
+std::optional<Layout> find_layout(Bytes block, const Layout& known) {
+  const std::optional<Layout> first = read_page(block, 0, known);
+  if (first && (first->header_size(0) == kLongHeader ||
+                (first->magic == known.magic && first->base > known.base))) {
+    const std::optional<Layout> second = read_page(block, first->page_size, *first);
+    // A reused file has older pages after the end of the log, never newer ones.
+    if (!second || second->base <= first->base) {
+      return first;
+    }
+  }
+  for (size_t offset = 0; offset < block.size(); offset += known.page_size) {
+    if (const std::optional<Layout> page = read_page(block, offset, known)) {
+      const std::optional<Layout> next = read_page(block, offset + page->page_size, *page);
+      if (next && next->base == page->base && next->magic == page->magic) {
+        return page;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+class WalFraming final : public Framing {
+ public:
+  explicit WalFraming(const Layout& layout) : layout_(layout) {}
+
+  static std::unique_ptr<Framing> find(const Window& window, const Layout& known) {
+    const std::optional<Layout> layout = find_layout(window.block(), known);
+    return layout ? std::make_unique<WalFraming>(*layout) : nullptr;
+  }
+
+  void save(Writer& out) const override {
+    out.byte(static_cast<u8>(LogFormat::postgresql_wal));
+    out.little<u16>(layout_.magic);
+    out.little<u16>(layout_.info);
+    out.little<u32>(layout_.timeline);
+    out.little<u64>(layout_.system);
+    out.little<u32>(layout_.segment_size);
+    out.little<u32>(layout_.page_size);
+  }
+
+  [[nodiscard]] u64 base() const override { return layout_.base; }
+  [[nodiscard]] bool settled() const override { return true; }
+  [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
+    return find(window, layout_);
+  }
+  [[nodiscard]] Parsed parse(const Window& window, Arena& arena) const override {
+    return wal::parse(layout_, window, arena);
+  }
+  void check(Parsed& parsed) const override {
+    const Records& records = parsed.split.records;
+    for (u32 record = 0; record < records.count; ++record) {
+      const Bytes bytes(parsed.split.data[record], records.lengths[record]);
+      if ((records.flags[record] & kLoose) == 0 &&
+          record_crc(bytes) != load_little<u32>(&bytes[kCrc])) {
+        const u32 offset = records.offsets[record];
+        parsed.survey.flaws.push_back(
+            {offset, layout_.record_end(offset, records.lengths[record]) - 1});
+      }
+    }
+  }
+
+  void place(Records& records, size_t size) const override { wal::place(layout_, records, size); }
+  void finish(const Records& records, MutableBytes block, Arena& /*arena*/) const override {
+    wal::finish(layout_, records, block);
+  }
+
+ private:
+  Layout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<Framing> learn_framing(const Window& window) {
+  return WalFraming::find(window, Layout{.page_size = kUsualPage});
+}
+
+std::unique_ptr<Framing> load_framing(Cursor& in, u64 base) {
+  const Layout layout{in.little<u16>(),
+                      in.little<u16>(),
+                      in.little<u32>(),
+                      in.little<u64>(),
+                      in.little<u32>(),
+                      in.little<u32>(),
+                      base};
+  require(sizes_possible(layout), "a WAL layout has an impossible page or segment size");
+  return std::make_unique<WalFraming>(layout);
+}
+
+}  // namespace arclog::wal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "codec/base/zstd.h"
+
+namespace arclog::model {
+
+/// How hard the encoder tries. The decoder does not need to know.
+struct Effort {
+  size_t sample_rows = 0;  ///< A multiple of 64, up to 192.
+  size_t least_rows_to_learn = 0;
+  size_t least_rows_for_keys = 0;
+  size_t sources_to_try = 0;
+  ZstdSetting text;
+  ZstdSetting notes;
+};
+
+inline constexpr Effort kDefaultEffort{.sample_rows = 64,
+                                       .least_rows_to_learn = 48,
+                                       .least_rows_for_keys = 512,
+                                       .sources_to_try = 2,
+                                       .text = {.level = 3},
+                                       .notes = {.level = 1}};
+
+inline constexpr Effort kMaxEffort{.sample_rows = 192,
+                                   .least_rows_to_learn = 16,
+                                   .least_rows_for_keys = 128,
+                                   .sources_to_try = 8,
+                                   .text = {.level = 15},
+                                   .notes = {.level = 15}};
+
+}  // namespace arclog::model

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "codec/base/input_file.h"
+#include "codec/base/workers.h"
+#include "codec/container/summary.h"
+
+namespace arclog {
+
+inline constexpr std::string_view kArchiveSuffix = ".arcz";
+
+struct FileInfo {
+  container::Summary summary;
+  u64 stored_size = 0;
+  bool compressed = false;
+};
+
+/// One file, plain or compressed, read the same way. Only one of its methods may be called, once.
+class LogFile {
+ public:
+  /// Content tells the two kinds apart; a `name` that ends in .arcz only makes unknown content
+  /// count as damage.
+  LogFile(InputFile& input, std::string name, const Workers& workers);
+
+  [[nodiscard]] bool compressed() const { return compressed_; }
+  /// Whether it is compressed, or starts like a log. It is quick, and may be called at any time.
+  [[nodiscard]] bool recognised();
+
+  /// Of a compressed file this reads only the summary, unless it comes through a pipe.
+  FileInfo describe();
+
+  /// Reads all of it and returns each problem found, in words.
+  std::vector<std::string> verify();
+
+  /// Writes the original bytes that lie in a range.
+  void read(u64 offset, u64 length, Sink& out);
+
+  /// Writes the whole original, with every check that the file allows.
+  container::Summary decompress(Source& counted, Sink& out);
+
+ private:
+  /// The damaged blocks, if the index is intact and shows any.
+  std::vector<std::string> damage_by_index();
+
+  InputFile& input_;
+  std::string name_;
+  Workers workers_;
+  bool compressed_ = false;
+};
+
+}  // namespace arclog

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "codec/base/file_system.h"
+#include "codec/base/workers.h"
+
+namespace arclog::cli {
+
+/// All that a command touches outside itself, so that tests can run it in their own process.
+struct Context {
+  FileSystem& files;
+  int input;   ///< The descriptor that `-` stands for as an input.
+  int output;  ///< And as an output. Reports go there too.
+  std::ostream& errors;
+  bool errors_on_terminal = false;
+  WorkspacePool pool{};
+};
+
+struct Option {
+  std::string_view name;
+  char letter = 0;
+  std::string_view value;  ///< What the help calls its value; empty if it takes none.
+  std::string_view help;
+};
+
+inline constexpr Option kThreads{"threads", 'T', "N",
+                                 "use N threads (default and 0: one for each core)"};
+inline constexpr Option kQuiet{"quiet", 'q', "", "print errors only"};
+inline constexpr Option kJson{"json", 0, "", "print JSON"};
+
+/// A parsed command line. A value that does not parse is Fault::usage.
+struct Arguments {
+  std::vector<std::string> operands;
+  std::map<std::string, std::string, std::less<>> values;
+
+  [[nodiscard]] bool has(const Option& option) const { return values.contains(option.name); }
+  [[nodiscard]] std::string text(const Option& option, std::string_view otherwise = {}) const;
+  /// Decimal, hexadecimal after 0x, or decimal with K, M, G or T for powers of 1024.
+  [[nodiscard]] u64 size(const Option& option, u64 otherwise) const;
+  [[nodiscard]] size_t threads() const;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  std::string_view details;  ///< With examples.
+  std::vector<Option> options;
+  int (*run)(const Arguments& arguments, Context& context);
+};
+
+Command compress_command();
+Command decompress_command();
+Command verify_command();
+Command cat_command();
+Command info_command();
+
+/// Runs `arclog WORDS...` and returns its exit code.
+int run(const std::vector<std::string>& words, Context& context);
+
+}  // namespace arclog::cli

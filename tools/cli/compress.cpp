@@ -1,0 +1,41 @@
+#include "codec/container/writer.h"
+#include "codec/reader/log_file.h"
+#include "tools/cli/convert.h"
+
+namespace arclog::cli {
+namespace {
+
+int compress(const Arguments& arguments, Context& context) {
+  const container::Codec codec = chosen_codec(arguments);
+  const auto output_for = [](Path input) { return input += kArchiveSuffix; };
+  const auto convert = [&](const FileJob& job, Source& in, Sink& out) {
+    const container::CompressOptions options{.codec = codec, .name = job.operand.name()};
+    if (const RangeSource* ranges = job.input.ranges()) {
+      container::require_within_limit(ranges->size(), options.header());
+    }
+    return container::compress(in, out, options, job.workers).size;
+  };
+  return convert_files(arguments, context, {true, output_for, convert});
+}
+
+}  // namespace
+
+Command compress_command() {
+  return {
+      "compress",
+      "FILE...",
+      "Compress each FILE to FILE.arcz",
+      R"(Every block is decoded and compared before it is written. The record codec knows Db2 for
+z/OS archive logs and PostgreSQL WAL, and uses zstd for anything else; max is slower and smaller.
+With no FILE, or with -, it reads standard input.
+
+Examples:
+  arclog compress DB2P.ARCHLOG1.A0004711
+  arclog compress --rm -o /archive /incoming/*
+  cat DB2P.ARCHLOG1.A0004711 | arclog compress > A0004711.arcz
+)",
+      conversion_options(),
+      compress};
+}
+
+}  // namespace arclog::cli

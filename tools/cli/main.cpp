@@ -1,0 +1,61 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+#include "tools/cli/command.h"
+
+namespace {
+
+/// A file that took a closed standard stream's number would receive messages meant for it.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      // Opened the wrong way round, so that using the stream still fails.
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+/// Removes unfinished outputs when a signal ends the process. Call it before any thread starts.
+void clean_up_on_signals(arclog::FileSystem& files) {
+  // A file size limit then fails the write, as a full disk does.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  sigset_t fatal{};
+  sigemptyset(&fatal);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}) {
+    struct sigaction current{};
+    if (sigaction(number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN) {
+      sigaddset(&fatal, number);
+    }
+  }
+  pthread_sigmask(SIG_BLOCK, &fatal, nullptr);
+  std::thread([fatal, &files] {
+    int number = 0;
+    sigwait(&fatal, &number);
+    files.abandon_temporaries();
+    pthread_sigmask(SIG_UNBLOCK, &fatal, nullptr);
+    std::ignore = raise(number);
+    _exit(128 + number);
+  }).detach();
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  fill_closed_streams();
+  arclog::FileSystem files;
+  arclog::cli::Context context{files, STDIN_FILENO, STDOUT_FILENO, std::cerr,
+                               isatty(STDERR_FILENO) != 0};
+  try {
+    clean_up_on_signals(files);
+  } catch (const std::system_error& error) {
+    std::cerr << "arclog: cannot start a thread: " << error.what() << "\n";
+    return static_cast<int>(arclog::Fault::io);
+  }
+  // Leaves `files` alive for the signal thread until the process ends.
+  std::exit(
+      arclog::cli::run({words + 1, words + count}, context));  // NOLINT(concurrency-mt-unsafe)
+}

@@ -1,0 +1,70 @@
+#include <nlohmann/json.hpp>
+
+#include "codec/reader/log_file.h"
+#include "tools/cli/batch.h"
+
+namespace arclog::cli {
+namespace {
+
+int verify(const Arguments& arguments, Context& context) {
+  const bool json = arguments.has(kJson);
+  auto results = nlohmann::ordered_json::array();
+  bool damaged = false;
+  const int code = for_each_file(
+      find_logs(arguments), {arguments.threads(), !arguments.has(kQuiet)}, context,
+      [&](const FileJob& job) -> Epilogue {
+        LogFile file(job.input, job.operand.name(), job.workers);
+        const bool wanted = !job.operand.from_folder || file.recognised();
+        const std::vector<std::string> problems =
+            wanted ? file.verify() : std::vector<std::string>{};
+        job.progress.advance(static_cast<u64>(job.input.status().st_size));
+        if (!wanted) {
+          return {};
+        }
+        return [&, problems, label = job.operand.label(), compressed = file.compressed()] {
+          damaged = damaged || !problems.empty();
+          results.push_back({{"path", label},
+                             {"compressed", compressed},
+                             {"ok", problems.empty()},
+                             {"problems", problems}});
+          for (const std::string& problem : problems) {
+            complain(context, (label + ": ").append(problem));
+          }
+          if (problems.empty() && !json && !arguments.has(kQuiet)) {
+            print(
+                context,
+                printable(label) +
+                    (compressed ? ": ok\n"
+                                : ": ok (plain log, checked only as far as its format allows)\n"));
+          }
+        };
+      });
+  if (json) {
+    print_json(context, results);
+  }
+  if (code == 0 && results.empty()) {
+    throw Error(Fault::absent, "found no log and no .arcz file to verify");
+  }
+  return std::max(code, damaged ? static_cast<int>(Fault::damaged) : 0);
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {
+      "verify",
+      "LOGS...",
+      "Check files for damage, writing nothing",
+      R"(LOGS are .arcz files, plain logs and folders of them. An .arcz file is decoded in full and
+every checksum is compared. In a plain log, the pages, the chain of records and PostgreSQL's CRCs
+are checked. Each damaged range is named, and the exit code is then 3.
+
+Examples:
+  arclog verify /archive
+  arclog verify --json A0004711.arcz A0004712.arcz
+)",
+      {kThreads, kQuiet, kJson},
+      verify};
+}
+
+}  // namespace arclog::cli
