@@ -9,37 +9,76 @@ namespace {
 
 enum Mode : u8 { kConstant, kSparse, kShort, kRaw, kRans };
 
-/// Order 0 with four states: the library has one decoder for it, the same on every processor.
-constexpr u8 kRansFlags = RANS_ORDER_NOSZ;
+/// Four states, for which the library has one decoder on every processor. Its decoders for 32
+/// states differ by processor, and one of them is wrong.
+constexpr u8 kOrder0 = RANS_ORDER_NOSZ;
+constexpr u8 kOrder1 = RANS_ORDER_NOSZ | 1;
+constexpr size_t kLeastRowsForOrder1 = 400;
 constexpr size_t kRansOverhead = 22;
 constexpr size_t kShortColumn = 48;
 constexpr size_t kRowsPerException = 40;
 
+ARCLOG_VECTORISED
+size_t count_others(Bytes column, u8 usual) {
+  constexpr size_t kPiece = 224;  // Few enough to count in a byte.
+  size_t others = 0;
+  for (size_t at = 0; at < column.size(); at += kPiece) {
+    u8 count = 0;
+    for (const u8 byte : column.subspan(at, std::min(kPiece, column.size() - at))) {
+      count = static_cast<u8>(count + (byte != usual ? 1 : 0));
+    }
+    others += count;
+  }
+  return others;
+}
+
 }  // namespace
 
 Histogram::Histogram(Bytes column) {
-  // Four tables, so that runs of one value do not wait on one counter.
-  std::array<std::array<u32, 256>, 4> parts{};
-  size_t row = 0;
-  for (; row + 4 <= column.size(); row += 4) {
-    for (size_t part = 0; part < 4; ++part) {
-      ++parts[part][column[row + part]];
+  constexpr size_t kPieces = 32;
+  constexpr size_t kPiece = 32;
+  // Two tables, so that a run of one value does not wait on one counter.
+  std::array<u16, 256> counts{};
+  std::array<u16, 256> more{};
+  const auto count_piece = [&](Bytes piece) {
+    for (size_t row = 0; row + 1 < piece.size(); row += 2) {
+      ++counts[piece[row]];
+      ++more[piece[row + 1]];
+    }
+    if (piece.size() % 2 != 0) {
+      ++counts[piece.back()];
+    }
+  };
+  const size_t seen = std::min(column.size(), kPieces * kPiece);
+  if (seen == column.size()) {
+    count_piece(column);
+  } else {
+    for (size_t piece = 0; piece < kPieces; ++piece) {
+      count_piece(column.subspan(piece * column.size() / kPieces, kPiece));
     }
   }
-  for (; row < column.size(); ++row) {
-    ++parts[0][column[row]];
-  }
-  u64 bits = weighted_log2(static_cast<u32>(column.size()));
-  u32 most = 0;
+  static constexpr auto kWeightedLogs = [] {
+    std::array<u32, kPieces * kPiece + 1> logs{};
+    for (u32 count = 0; count < logs.size(); ++count) {
+      logs[count] = static_cast<u32>(weighted_log2(count));
+    }
+    return logs;
+  }();
+  u16 most = 0;
   for (size_t value = 0; value < counts.size(); ++value) {
-    const u32 count = parts[0][value] + parts[1][value] + parts[2][value] + parts[3][value];
-    counts[value] = count;
-    most = std::max(most, count << 8 | static_cast<u32>(value));
-    distinct += count != 0 ? 1 : 0;
-    bits -= weighted_log2(count);
+    counts[value] = static_cast<u16>(counts[value] + more[value]);
+    most = std::max(most, counts[value]);
+    distinct += counts[value] != 0 ? 1U : 0U;
   }
-  commonest = static_cast<u8>(most);
-  entropy_bytes = bits / kBit / 8;
+  u64 bits = kWeightedLogs[seen];
+  for (const u16 count : counts) {
+    bits -= kWeightedLogs[count];
+  }
+  commonest = static_cast<u8>(std::ranges::find(counts, most) - counts.begin());
+  // A sample looks more orderly than the whole, by about 0.72 bits for each value in it.
+  const size_t unseen = column.size() - seen;
+  entropy_bytes = (bits * column.size() + distinct * unseen * (kBit * 72 / 100)) /
+                  std::max<size_t>(seen, 1) / kBit / 8;
 }
 
 void ColumnWriter::put_constant(u8 value) {
@@ -54,25 +93,34 @@ void ColumnWriter::put(Bytes column) {
   }
   const Histogram histogram(column);
   const size_t rows = column.size();
-  const size_t exceptions = rows - histogram.counts[histogram.commonest];
+  const size_t exceptions = count_others(column, histogram.commonest);
   const size_t rans_size = histogram.entropy_bytes + histogram.distinct * 5 / 4 + kRansOverhead;
   if (exceptions * kRowsPerException < rows ||
       exceptions * 3 / 2 < std::min(rans_size, rows * 3 / 4)) {
-    put_sparse(column, histogram);
+    put_sparse(column, histogram.commonest, exceptions);
   } else if (rows < kShortColumn) {
     notes_.byte(kShort);
     values_.append(column);
-  } else if (rans_size > rows - rows / 32 || !put_entropy_coded(column)) {
-    notes_.byte(kRaw);
-    coded_.append(column);
+  } else {
+    const Arena::Scope scope(arena_);
+    Bytes stream = rans_size <= rows - rows / 32 ? entropy_coded(column, kOrder0) : Bytes{};
+    if (try_order_1_ && rows >= kLeastRowsForOrder1) {
+      const Bytes other = entropy_coded(column, kOrder1);
+      stream = !other.empty() && (stream.empty() || other.size() < stream.size()) ? other : stream;
+    }
+    notes_.byte(stream.empty() ? kRaw : kRans);
+    if (stream.empty()) {
+      coded_.append(column);
+    } else {
+      coded_.sized(stream);
+    }
   }
 }
 
-void ColumnWriter::put_sparse(Bytes column, const Histogram& histogram) {
-  const u8 usual = histogram.commonest;
+void ColumnWriter::put_sparse(Bytes column, u8 usual, size_t exceptions) {
   notes_.byte(kSparse);
   notes_.byte(usual);
-  notes_.varint(column.size() - histogram.counts[usual]);
+  notes_.varint(exceptions);
   const u64 usual_word = usual * 0x0101010101010101ULL;
   size_t next = 0;
   for (size_t row = 0; row < column.size(); ++row) {
@@ -90,20 +138,15 @@ void ColumnWriter::put_sparse(Bytes column, const Histogram& histogram) {
   }
 }
 
-bool ColumnWriter::put_entropy_coded(Bytes column) {
-  const Arena::Scope scope(arena_);
+Bytes ColumnWriter::entropy_coded(Bytes column, u8 flags) {
   const auto rows = static_cast<unsigned>(column.size());
-  unsigned size = rans_compress_bound_4x16(rows, kRansFlags);
+  unsigned size = rans_compress_bound_4x16(rows, flags);
   const MutableBytes stream = arena_.take(size);
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the library only reads its input.
   u8* input = const_cast<u8*>(column.data());
-  if (rans_compress_to_4x16(input, rows, stream.data(), &size, kRansFlags) == nullptr ||
-      stream[0] != kRansFlags || size >= rows) {
-    return false;
-  }
-  notes_.byte(kRans);
-  coded_.sized(stream.first(size));
-  return true;
+  const bool saves = rans_compress_to_4x16(input, rows, stream.data(), &size, flags) != nullptr &&
+                     stream[0] == flags && size < rows;
+  return stream.first(saves ? size : 0);
 }
 
 size_t ColumnWriter::cost() const {
@@ -164,7 +207,7 @@ Column ColumnReader::decode(u8 mode, MutableBytes column) {
   auto size = static_cast<unsigned>(column.size());
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the library only reads its input.
   u8* input = const_cast<u8*>(stream.data());
-  require(!stream.empty() && stream[0] == kRansFlags &&
+  require(!stream.empty() && (stream[0] == kOrder0 || stream[0] == kOrder1) &&
               rans_uncompress_to_4x16(input, static_cast<unsigned>(stream.size()), column.data(),
                                       &size) != nullptr &&
               size == column.size(),

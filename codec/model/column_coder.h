@@ -13,11 +13,10 @@ struct Column {
   [[nodiscard]] u8 operator[](size_t row) const { return constant() ? value : data[row]; }
 };
 
-/// How often each byte value occurs in a column.
+/// What a sample of a column says about its values.
 struct Histogram {
   explicit Histogram(Bytes column);
 
-  std::array<u32, 256> counts{};
   u8 commonest = 0;
   size_t distinct = 0;
   size_t entropy_bytes = 0;
@@ -26,7 +25,7 @@ struct Histogram {
 /// Stores each column in the cheapest of a few ways. Lengths are not stored: readers know them.
 class ColumnWriter {
  public:
-  explicit ColumnWriter(Arena& arena) : arena_(arena) {}
+  ColumnWriter(bool try_order_1, Arena& arena) : try_order_1_(try_order_1), arena_(arena) {}
 
   /// Small fields that are read in turn with the columns.
   Writer& notes() { return notes_; }
@@ -40,9 +39,11 @@ class ColumnWriter {
   void finish(const ZstdSetting& setting, Zstd& zstd, Writer& out);
 
  private:
-  void put_sparse(Bytes column, const Histogram& histogram);
-  bool put_entropy_coded(Bytes column);
+  void put_sparse(Bytes column, u8 usual, size_t exceptions);
+  /// Empty if that saves nothing.
+  Bytes entropy_coded(Bytes column, u8 flags);
 
+  bool try_order_1_;
   Arena& arena_;
   Writer notes_;
   Writer gaps_;

@@ -10,13 +10,14 @@ struct Effort {
   size_t least_rows_to_learn = 0;
   size_t least_rows_for_keys = 0;
   size_t sources_to_try = 0;
+  bool try_order_1 = false;  ///< Also code each column given the row before.
   ZstdSetting text;
   ZstdSetting notes;
 };
 
 inline constexpr Effort kDefaultEffort{.sample_rows = 64,
                                        .least_rows_to_learn = 48,
-                                       .least_rows_for_keys = 512,
+                                       .least_rows_for_keys = 1024,
                                        .sources_to_try = 2,
                                        .text = {.level = 3},
                                        .notes = {.level = 1}};
@@ -25,7 +26,8 @@ inline constexpr Effort kMaxEffort{.sample_rows = 192,
                                    .least_rows_to_learn = 16,
                                    .least_rows_for_keys = 128,
                                    .sources_to_try = 8,
-                                   .text = {.level = 15},
+                                   .try_order_1 = true,
+                                   .text = {.level = 12},
                                    .notes = {.level = 15}};
 
 }  // namespace arclog::model

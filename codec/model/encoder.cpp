@@ -21,7 +21,7 @@ class Encoder {
         arena_(workspace.arena),
         classes_(classify(split, arena_)),
         tables_(split.records, arena_),
-        columns_(arena_),
+        columns_(effort.try_order_1, arena_),
         column_costs_(classes_.classes.size()),
         text_sizes_(classes_.classes.size()) {}
 
@@ -125,7 +125,14 @@ class Encoder {
   }
 
   void put_texts(const Table& table) {
-    for (const Member& member : table.members) {
+    constexpr size_t kAhead = 8;
+    for (size_t row = 0; row < table.rows(); ++row) {
+      const Member& member = table.members[row];
+      const u8* later =
+          split_.data[table.members[std::min(row + kAhead, table.rows() - 1)].record] +
+          table.layout.head;
+      __builtin_prefetch(later);
+      __builtin_prefetch(later + 64);
       const Bytes text(split_.data[member.record] + table.layout.head,
                        table.layout.text_size(split_.records.lengths[member.record]));
       text_end_ = text.size() >= kLongText ? strides_.put(text, text_end_)

@@ -85,7 +85,9 @@ class FieldSearch {
       return Choice{{static_cast<u16>(column - back), static_cast<u16>(source.column - back), 0,
                      source.link}};
     };
-    const u32 toll = least_gain_ + (source.link == kSelf ? 0 : least_gain_ / 4);
+    // The more random a column, the more its sample's cost varies by chance.
+    const u32 toll =
+        least_gain_ + (source.link == kSelf ? 0 : least_gain_ / 4) + plain_[at(column)] / 24;
     Choice alone = start(0);
     widen(alone);
     alone.price = alone.cost + toll;

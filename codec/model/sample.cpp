@@ -1,6 +1,7 @@
 #include "codec/model/sample.h"
 
 #include "codec/model/entropy.h"
+#include "codec/model/lane.h"
 
 namespace arclog::model {
 namespace {
@@ -22,20 +23,36 @@ constexpr std::array<int, kMaxSampleRows> kSavings = [] {
 
 /// Scores each source by the rows in which it moves exactly, or nearly, as the target does.
 ARCLOG_VECTORISED
-void score_movements(Bytes target, const u8* __restrict sources, std::span<u32> scores) {
-  for (u32& score : scores) {
-    u32 sum = 0;
-    for (size_t batch = 0; batch < target.size(); batch += kBatch, sources += kBatch) {
-      const u8* own = &target[batch];
-      u8 points = 0;
-      for (size_t row = 0; row < kBatch; ++row) {
-        const auto offset = static_cast<u8>(own[row] - sources[row] + 4);
-        points = static_cast<u8>(points + (offset == 4 ? 2 : 0) + (offset <= 8 ? 1 : 0));
-      }
-      sum += points;
+void score_movements(Bytes target, const u8* sources, std::span<u32> scores) {
+  std::ranges::fill(scores, 0);
+  for (size_t batch = 0; batch < target.size(); batch += kBatch) {
+    std::array<Lane, kBatch / kLaneSize> own{};
+    for (size_t part = 0; part < own.size(); ++part) {
+      own[part] = load_lane(&target[batch + part * kLaneSize]) + 4;
     }
-    score = sum;
+    const u8* source = sources + batch;
+    for (u32& score : scores) {
+      Lane exact{};
+      Lane near{};
+      for (size_t part = 0; part < own.size(); ++part) {
+        const Lane offset = own[part] - load_lane(source + part * kLaneSize);
+        exact -= as_lane(offset == 4);
+        near -= as_lane(offset <= 8);
+      }
+      score += small_sum(exact + exact + near);
+      source += target.size();
+    }
   }
+}
+
+ARCLOG_VECTORISED
+u32 highest_below(std::span<const u32> scores, u32 limit) {
+  // Scores at or over the limit wrap round to the far side of 0.
+  u32 least = limit;
+  for (const u32 score : scores) {
+    least = std::min(least, limit - 1 - score);
+  }
+  return least == limit ? 0 : limit - 1 - least;
 }
 
 /// Whether a field is likely to start at this column: a derived value's high bytes hardly move.
@@ -118,10 +135,7 @@ std::vector<Sample::Source> Sample::likely_sources(size_t target, size_t count) 
   }
   std::vector<Source> best;
   for (u32 limit = ~0U; best.size() < count;) {
-    u32 top = 0;
-    for (const u32 score : scores) {
-      top = std::max(top, score < limit ? score : 0);
-    }
+    const u32 top = highest_below(scores, limit);
     if (top >> 16 < size_ / 8) {
       break;
     }

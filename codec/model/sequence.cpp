@@ -3,50 +3,14 @@
 #include <numeric>
 
 #include "codec/model/numbers.h"
+#include "codec/model/slots.h"
 
 namespace arclog::model {
 namespace {
 
-constexpr u8 kSlots = 254;
 constexpr u8 kOldUnit = 254;  ///< In place of a rank: a unit that has lost its slot.
 constexpr u8 kNewUnit = 255;
 constexpr size_t kTextSizeBytes = 3;
-
-/// The slots of active units, the most recently used first.
-class Slots {
- public:
-  Slots() { std::iota(order_.begin(), order_.end(), 0); }
-
-  [[nodiscard]] u8 front() const { return order_[0]; }
-
-  [[nodiscard]] u8 rank_of(u8 slot) const {
-    const void* found = std::memchr(order_.data(), slot, order_.size());
-    return static_cast<u8>(static_cast<const u8*>(found) - order_.data());
-  }
-
-  void bring_forward(u8 rank) {
-    const u8 slot = order_[rank];
-    std::memmove(&order_[1], order_.data(), rank);
-    order_[0] = slot;
-  }
-
-  /// Brings forward the slot released last, or else an unused one, or else the stalest.
-  void take() {
-    if (!released_.empty()) {
-      bring_forward(rank_of(released_.back()));
-      released_.pop_back();
-    } else {
-      bring_forward(used_ < kSlots ? used_++ : kSlots - 1);
-    }
-  }
-
-  void release_front() { released_.push_back(front()); }
-
- private:
-  std::array<u8, 256> order_{};
-  Buffer released_;
-  u8 used_ = 0;
-};
 
 /// Each array has one byte a record, in the order of Tables::members.
 struct Steps {
@@ -136,9 +100,9 @@ MutableBytes put_sequence(Tables& tables, Bytes class_of, ColumnWriter& columns,
     u32 member = 0;
     u8 id = 0;
   };
-  std::array<Holder, kSlots> holders;
+  std::array<Holder, Slots::kCount> holders;
   const MutableBytes slot_of_unit = arena.filled(records.unit_ids.size(), 0);
-  Slots slots;
+  Slots slots(arena);
   Buffer first_classes;
   std::vector<u64> old_units;
   u32 units = 0;
@@ -149,11 +113,11 @@ MutableBytes put_sequence(Tables& tables, Bytes class_of, ColumnWriter& columns,
     const u32 unit = records.units[record];
     const u8 id = class_of[record];
     u8 slot = slot_of_unit[unit];
-    if (const Holder holder = holders[slot]; holder.unit == unit) {
+    if (const Holder& holder = holders[slot]; holder.unit == unit) {
       steps.next_class[holder.member] = classes[holder.id].follower = id;
-      if (slot != slots.front()) {
-        slots.bring_forward(steps.next_rank[before] = slots.rank_of(slot));
-      }
+      const u8 rank = slots.rank_of(slot);
+      steps.next_rank[before] = rank;
+      slots.bring_forward(rank, slot);
     } else {
       steps.next_rank[before] = unit == units ? kNewUnit : kOldUnit;
       if (unit == units) {
@@ -161,16 +125,15 @@ MutableBytes put_sequence(Tables& tables, Bytes class_of, ColumnWriter& columns,
       } else {
         old_units.push_back(units - 1 - unit);
       }
-      slots.take();
-      slot = slot_of_unit[unit] = slots.front();
+      const u8 rank = slots.take();
+      slot = slot_of_unit[unit] = slots.at(rank);
+      slots.bring_forward(rank, slot);
       first_classes.push_back(id);
     }
     Progress& progress = classes[id];
     const u32 member = before = progress.next++;
     holders[slot] = {progress.closes ? kNobody : unit, member, id};
-    if (progress.closes) {
-      slots.release_front();
-    }
+    slots.release(slot, progress.closes);
     members[member].record = record;
     slot_of[record] = slot;
     // Stays if the unit has no further record, and then costs least.
@@ -229,8 +192,8 @@ Sequence get_sequence(Tables& tables, size_t size, ColumnReader& columns, Record
     u32 unit = 0;
     u8 next_class = kMaxClasses;  ///< No class, so that a rank with no unit is refused.
   };
-  std::array<Holder, kSlots> holders;
-  Slots slots;
+  std::array<Holder, Slots::kCount> holders;
+  Slots slots(arena);
   Cursor firsts(first_classes);
   auto old_unit = old_units.begin();
   u32 units = 0;
@@ -240,23 +203,20 @@ Sequence get_sequence(Tables& tables, size_t size, ColumnReader& columns, Record
     if (rank >= kOldUnit) {
       require(rank == kNewUnit || (old_unit != old_units.end() && *old_unit < units),
               "a record belongs to an unknown unit");
-      slots.take();
       const u32 unit = rank == kNewUnit ? units++ : units - 1 - static_cast<u32>(*old_unit++);
-      holders[slots.front()] = {unit, firsts.byte()};
-    } else if (rank != 0) {
-      slots.bring_forward(rank);
+      rank = slots.take();
+      holders[slots.at(rank)] = {unit, firsts.byte()};
     }
-    const u8 slot = slots.front();
+    const u8 slot = slots.at(rank);
+    slots.bring_forward(rank, slot);
     Holder& holder = holders[slot];
     const u8 id = holder.next_class;
     Progress& progress = classes[id];
     require(progress.next != progress.end, "a class has more records than it states");
     const u32 member = progress.next++;
     rank = steps.next_rank[member];
-    holder.next_class = progress.closes ? kMaxClasses : steps.next_class[member];
-    if (progress.closes) {
-      slots.release_front();
-    }
+    holder.next_class = steps.next_class[member] | (progress.closes ? kMaxClasses : 0);
+    slots.release(slot, progress.closes);
     sequence.class_of[record] = id;
     sequence.slot_of[record] = slot;
     records.units[record] = holder.unit;

@@ -7,7 +7,6 @@ namespace {
 
 constexpr size_t kMaxNumbers = size_t{255} * 256;
 constexpr size_t kTextWidth = 12;
-constexpr size_t kRowsToEstimate = 1024;
 
 /// `value` is followed by zeros up to a multiple of 8 bytes.
 u64 hash_value(const u8* value, size_t width) {
@@ -18,13 +17,12 @@ u64 hash_value(const u8* value, size_t width) {
   return hash;
 }
 
-/// What the columns would take each on its own, judged by their first rows.
+/// What the columns would take each on its own.
 size_t size_as_columns(std::span<const Column> columns, size_t rows) {
-  const size_t seen = std::min(rows, kRowsToEstimate);
   size_t size = 0;
   for (const Column& column : columns) {
-    const Histogram histogram({column.data, seen});
-    size += histogram.entropy_bytes * rows / seen + std::min(histogram.distinct + 20, rows / 4);
+    const Histogram histogram({column.data, rows});
+    size += histogram.entropy_bytes + std::min(histogram.distinct + 20, rows / 4);
   }
   return size;
 }

@@ -1,26 +1,15 @@
 #include "codec/model/transpose.h"
 
+#include "codec/model/lane.h"
+
 namespace arclog::model {
 namespace {
 
-using Lane = u8 __attribute__((vector_size(kTile)));
+static_assert(kTile == kLaneSize);
 using Square = std::array<Lane, kTile>;
 
 constexpr size_t kMaxStrips = kMaxRowWidth / kTile + 1;
 constexpr size_t kCacheLine = 64;
-
-Lane load_lane(const u8* at) {
-  Lane lane;
-  std::memcpy(&lane, at, sizeof lane);
-  return lane;
-}
-
-void store_lane(u8* at, Lane lane) { std::memcpy(at, &lane, sizeof lane); }
-
-bool any(Lane lane) {
-  const auto halves = std::bit_cast<std::array<u64, 2>>(lane);
-  return (halves[0] | halves[1]) != 0;
-}
 
 [[gnu::always_inline]] inline Square interleave(const Square& in) {
   Square out;

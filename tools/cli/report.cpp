@@ -82,7 +82,7 @@ void Progress::advance(u64 bytes) {
     line = fmt::format("[{:{}}] {} of {}", std::string(done_ * kWidth / total_, '#'), kWidth, line,
                        human_size(total_));
   }
-  *terminal_ << "\r" + line + "\x1b[K" << std::flush;
+  *terminal_ << fmt::format("\r{}\x1b[K", line) << std::flush;
 }
 
 void Progress::interrupt(const std::function<void()>& write) {

@@ -1,16 +1,6 @@
 #include "codec/framing/wal/record.h"
 
-#include <isa-l/crc.h>
-
 namespace arclog::wal {
-
-u32 record_crc(Bytes record) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the library only reads its input.
-  u8* data = const_cast<u8*>(record.data());
-  const u32 body =
-      crc32_iscsi(data + kRecordHeader, static_cast<int>(record.size() - kRecordHeader), ~0U);
-  return ~crc32_iscsi(data, kCrc, body);
-}
 
 Bytes main_data(Bytes record) {
   enum Id : u8 { kTopLevelXid = 252, kOrigin = 253, kLongData = 254, kShortData = 255 };

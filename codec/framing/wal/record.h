@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "codec/base/crc32c.h"
 #include "codec/base/log_point.h"
 #include "codec/base/records.h"
 #include "codec/framing/wal/layout.h"
@@ -56,7 +57,9 @@ inline Shape shape_of(Bytes record, u16 magic) {
 }
 
 /// CRC-32C of the body and then of the header up to the CRC.
-u32 record_crc(Bytes record);
+inline u32 record_crc(Bytes record) {
+  return ~crc32c(crc32c(~0U, record.subspan(kRecordHeader)), record.first(kCrc));
+}
 
 /// The main data of a record that refers to no block, as far as `record` has it.
 Bytes main_data(Bytes record);
