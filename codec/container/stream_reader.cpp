@@ -21,8 +21,8 @@ class StreamReader {
       std::rethrow_exception(bad_header_);
     }
     const u64 start = offsets_.back();
-    return locating([&] { return Damage{.stored = {start, position_ - 1}}; },
-                    [&] { return read_end(); });
+    const u64 end = position_ + header_.stored_size + Trailer::kSize;
+    return locating([&] { return Damage{.stored = {start, end - 1}}; }, [&] { return read_end(); });
   }
 
  private:

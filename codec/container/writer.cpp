@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "codec/base/pipeline.h"
 #include "codec/container/summary_builder.h"
 
@@ -36,8 +34,8 @@ struct BlockJob {
       }
     }
     if (task.out != nullptr) {
-      frame = encode_block(window.block(), offset, framing.get(), parsed ? &*parsed : nullptr,
-                           task.codec, *workspace);
+      frame = encode_block(window.block(), window.offset, framing.get(),
+                           parsed ? &*parsed : nullptr, task.codec, *workspace);
     }
   }
 
@@ -53,7 +51,6 @@ struct BlockJob {
   Task& task;
   WorkspacePool::Lease workspace;
   Window window;
-  u64 offset = 0;
   bool last = false;
   std::shared_ptr<const Framing> framing;
   std::optional<Parsed> parsed;
@@ -76,8 +73,8 @@ void run(Source& in, const FileHeader& header, Task& task, const Workers& worker
       return nullptr;
     }
     ended = bytes.size() < room.size();
-    job->window = {bytes, std::min(bytes.size(), block_size)};
-    job->offset = std::exchange(offset, offset + job->window.size);
+    job->window = {bytes, std::min(bytes.size(), block_size), offset};
+    offset += job->window.size;
     require_within_limit(offset, header);
     ahead.assign(bytes.begin() + static_cast<std::ptrdiff_t>(job->window.size), bytes.end());
     job->last = ahead.empty();

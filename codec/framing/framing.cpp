@@ -21,12 +21,12 @@ std::string_view to_string(LogFormat format) {
 
 std::unique_ptr<Framing> detect_framing(const Window& window, const Framing* previous) {
   std::unique_ptr<Framing> followed = previous != nullptr ? previous->follow(window) : nullptr;
-  if (followed && followed->settled()) {
+  if (followed && followed->doubt() == 0) {
     return followed;
   }
   for (const auto learn : {wal::learn_framing, db2z::learn_framing}) {
     if (std::unique_ptr<Framing> learnt = learn(window);
-        learnt && (!followed || learnt->settled())) {
+        learnt && (!followed || learnt->doubt() < followed->doubt())) {
       return learnt;
     }
   }

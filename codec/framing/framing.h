@@ -15,6 +15,7 @@ struct Window {
 
   Bytes bytes;
   size_t size = 0;  ///< Of the block alone.
+  u64 offset = 0;   ///< Of the block in its input.
 
   [[nodiscard]] Bytes block() const { return bytes.first(size); }
 };
@@ -42,8 +43,8 @@ class Framing {
 
   /// The same layout for another block of the input, or null if it does not fit there.
   [[nodiscard]] virtual std::unique_ptr<Framing> follow(const Window& window) const = 0;
-  /// Whether the data has shown all of the layout, so that there is no more to learn.
-  [[nodiscard]] virtual bool settled() const = 0;
+  /// How much of the layout is a guess. At 0 there is no more to learn.
+  [[nodiscard]] virtual unsigned doubt() const = 0;
 
   [[nodiscard]] virtual Parsed parse(const Window& window, Arena& arena) const = 0;
 

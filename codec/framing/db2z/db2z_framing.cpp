@@ -8,7 +8,8 @@ namespace {
 
 class Db2zFraming final : public Framing {
  public:
-  explicit Db2zFraming(const Knowledge& known) : known_(known) {}
+  /// `offset` is that of its block in the input.
+  Db2zFraming(const Knowledge& known, u64 offset) : known_(known), offset_(offset) {}
 
   void save(Writer& out) const override {
     out.byte(
@@ -17,21 +18,25 @@ class Db2zFraming final : public Framing {
   }
 
   [[nodiscard]] u64 base() const override { return known_.base.value_or(Rba{}).low; }
-  [[nodiscard]] bool settled() const override { return known_.settled; }
+  [[nodiscard]] unsigned doubt() const override { return known_.doubt; }
 
   [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
     const Layout& layout = known_.layout;
-    const std::optional<u64> low =
-        layout.trailer_rba_at ? base_in_trailers(layout, *layout.trailer_rba_at, window.block())
-                              : std::nullopt;
-    if (!low || !known_.base) {
+    if (!layout.trailer_rba_at || !known_.base) {
       return nullptr;
     }
     Knowledge next = known_;
-    next.base = Rba{known_.base->high, *low};
-    // A jump means another log, which may have another member or dialect.
-    next.settled = known_.settled && *low > base() && *low - base() <= kLongestStep;
-    return std::make_unique<Db2zFraming>(next);
+    next.base = *known_.base + (window.offset - offset_);
+    const u8* first = window.bytes.data() + layout.form().room() + *layout.trailer_rba_at;
+    if (window.size < kInterval || layout.value(first) != next.base->low) {
+      const std::optional<u64> low =
+          base_in_trailers(layout, *layout.trailer_rba_at, window.block());
+      if (!low) {
+        return nullptr;
+      }
+      next.doubt |= std::exchange(next.base->low, *low) != *low ? kMayBeAnotherLog : 0U;
+    }
+    return std::make_unique<Db2zFraming>(next, window.offset);
   }
 
   [[nodiscard]] Parsed parse(const Window& window, Arena& arena) const override {
@@ -49,20 +54,22 @@ class Db2zFraming final : public Framing {
   }
 
  private:
-  static constexpr u64 kLongestStep = 64 * kMiB;
   Knowledge known_;
+  u64 offset_;
 };
 
 }  // namespace
 
 std::unique_ptr<Framing> learn_framing(const Window& window) {
   const std::optional<Knowledge> known = learn(window);
-  return known ? std::make_unique<Db2zFraming>(*known) : nullptr;
+  return known ? std::make_unique<Db2zFraming>(*known, window.offset) : nullptr;
 }
 
 std::unique_ptr<Framing> load_framing(LogFormat format, Cursor& in, u64 base) {
-  return std::make_unique<Db2zFraming>(Knowledge{
-      .layout = Layout::load(format == LogFormat::db2z_extended, in), .base = Rba{0, base}});
+  return std::make_unique<Db2zFraming>(
+      Knowledge{.layout = Layout::load(format == LogFormat::db2z_extended, in),
+                .base = Rba{0, base}},
+      0);
 }
 
 }  // namespace arclog::db2z

@@ -36,7 +36,8 @@ std::optional<Knowledge> learn(const Window& window) {
   }
   known->layout.pointer =
       learn_pointer(sampler.records, known->layout, known->base.value_or(Rba{}).low);
-  known->settled = known->settled && known->layout.pointer && known->layout.trailer_rba_at;
+  known->doubt |= (known->layout.pointer ? 0U : kNoPointer) |
+                  (known->layout.trailer_rba_at ? 0U : kNoTrailerRba);
   return known;
 }
 

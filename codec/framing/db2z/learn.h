@@ -7,17 +7,27 @@
 // Works out what IBM does not publish from what must hold in any valid log. Each step has a file.
 namespace arclog::db2z {
 
+/// What a step may have to guess, weighted by the harm of guessing wrong.
+inline constexpr unsigned kNoPointer = 1;
+inline constexpr unsigned kFewSpans = 2;
+inline constexpr unsigned kNoLinks = 4;
+inline constexpr unsigned kNoClock = 8;
+inline constexpr unsigned kNoTrailerRba = 16;
+inline constexpr unsigned kNoWholeRecords = 32;
+inline constexpr unsigned kNoMarks = 64;
+inline constexpr unsigned kMayBeAnotherLog = 128;
+
 /// All that is known about one block.
 struct Knowledge {
   Layout layout;
   std::optional<Rba> base;
   std::optional<u32> member;
-  bool settled = false;  ///< The data held evidence for every step.
+  unsigned doubt = 0;  ///< The sum of the guesses above that had to be made.
 };
 
 std::optional<Knowledge> learn(const Window& window);
 
-/// The first steps: format, header size, marks and prefix. `settled` says whether a record spanned.
+/// The first steps: format, header size, marks and prefix.
 std::optional<Knowledge> learn_segments(Bytes block);
 
 /// Where the header's values lie. Links between records also give the base.

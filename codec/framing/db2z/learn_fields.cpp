@@ -139,7 +139,7 @@ void learn_fields(std::span<const FoundRecord> records, Knowledge& known) {
   layout.clock_proved = clock.has_value();
   layout.time_at = clock.value_or(form.time.at + 1);
   known.member = clock ? learn_member(all, layout) : std::nullopt;
-  known.settled = known.settled && link && clock;
+  known.doubt |= (link ? 0U : kNoLinks) | (clock ? 0U : kNoClock);
 }
 
 }  // namespace arclog::db2z

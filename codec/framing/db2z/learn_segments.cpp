@@ -103,14 +103,19 @@ bool learn_marks(const Chains& chains, Layout& layout) {
       found[part] = consensus(parts[part], at);
       usable &= found[part].firm;
     }
+    if (parts[kMiddle].empty()) {
+      found[kMiddle].value = found[kFirst].value | found[kLast].value;
+    }
+    // Two bits that tell three parts apart leave one value for the fourth.
+    if (parts[kWhole].empty()) {
+      found[kWhole].value = found[kFirst].value ^ found[kMiddle].value ^ found[kLast].value;
+    }
     const auto differs = [&](Part part) {
       return (found[part].value ^ found[kWhole].value) & usable;
     };
-    if (differs(kFirst) == 0 || differs(kLast) == 0) {
+    const bool ends_differ = ((found[kFirst].value ^ found[kLast].value) & usable) != 0;
+    if (!ends_differ || (!parts[kWhole].empty() && (differs(kFirst) == 0 || differs(kLast) == 0))) {
       continue;
-    }
-    if (parts[kMiddle].empty()) {
-      found[kMiddle].value = found[kFirst].value | found[kLast].value;
     }
     layout.mark_at = at;
     layout.mark_mask = static_cast<u8>(differs(kFirst) | differs(kMiddle) | differs(kLast));
@@ -160,19 +165,20 @@ std::optional<Knowledge> learn_as(bool extended, Bytes block) {
   Knowledge known{.layout = {.extended = extended}};
   Layout& layout = known.layout;
   const Form& form = layout.form();
-  Chains chains = follow_chains(form, block);
-  if (chains.wholes.empty()) {
-    chains.wholes = chains.leading;
-  }
+  const Chains chains = follow_chains(form, block);
+  std::vector<Bytes> starts = chains.wholes;
+  std::ranges::transform(chains.spans, std::back_inserter(starts), &Spanned::first);
   Votes<u8> header_sizes;
-  for (const Bytes whole : chains.wholes) {
-    header_sizes.add(whole[form.header_size_at] <= whole.size() ? whole[form.header_size_at] : 0);
+  for (const Bytes start : starts.empty() ? chains.leading : starts) {
+    header_sizes.add(start[form.header_size_at] <= start.size() ? start[form.header_size_at] : 0);
   }
   layout.header_size = header_sizes.majority().value_or(0);
   if (extended ? layout.header_size < form.least_header : layout.header_size != form.least_header) {
     return std::nullopt;
   }
-  known.settled = learn_marks(chains, layout) && chains.spans.size() >= kSampleSpans;
+  known.doubt = (learn_marks(chains, layout) ? 0U : kNoMarks) |
+                (chains.wholes.empty() ? kNoWholeRecords : 0U) |
+                (chains.spans.size() < kSampleSpans ? kFewSpans : 0U);
   layout.prefix = learn_prefix(chains, layout);
   std::fill(layout.prefix_bytes.begin() + layout.prefix, layout.prefix_bytes.end(), 0);
   return known;

@@ -128,11 +128,13 @@ class Walker {
     if (open_.data != nullptr) [[unlikely]] {
       abandon_open();
     }
-    if (mark == layout_.marks[kWhole]) [[likely]] {
+    // Where no whole record was seen, its guessed mark may be a first segment's too.
+    const bool goes_on = mark == layout_.marks[kFirst] && layout_.mark_mask != 0;
+    if (mark == layout_.marks[kWhole] && !goes_on) [[likely]] {
       visitor_.record(FoundRecord{segment, length, offset, offset + length});
       return true;
     }
-    if (mark != layout_.marks[kFirst]) {
+    if (!goes_on) {
       return false;
     }
     u8* copy = joined_;

@@ -51,7 +51,7 @@ std::optional<Layout> read_page(Bytes block, size_t offset, Layout known) {
 std::optional<Layout> find_layout(Bytes block, const Layout& known) {
   const std::optional<Layout> first = read_page(block, 0, known);
   if (first && (first->header_size(0) == kLongHeader ||
-                (first->magic == known.magic && first->base > known.base))) {
+                (first->magic == known.magic && first->base == known.base))) {
     const std::optional<Layout> second = read_page(block, first->page_size, *first);
     // A reused file has older pages after the end of the log, never newer ones.
     if (!second || second->base <= first->base) {
@@ -71,11 +71,12 @@ std::optional<Layout> find_layout(Bytes block, const Layout& known) {
 
 class WalFraming final : public Framing {
  public:
-  explicit WalFraming(const Layout& layout) : layout_(layout) {}
+  /// `offset` is that of its block in the input.
+  WalFraming(const Layout& layout, u64 offset) : layout_(layout), offset_(offset) {}
 
   static std::unique_ptr<Framing> find(const Window& window, const Layout& known) {
     const std::optional<Layout> layout = find_layout(window.block(), known);
-    return layout ? std::make_unique<WalFraming>(*layout) : nullptr;
+    return layout ? std::make_unique<WalFraming>(*layout, window.offset) : nullptr;
   }
 
   void save(Writer& out) const override {
@@ -89,9 +90,11 @@ class WalFraming final : public Framing {
   }
 
   [[nodiscard]] u64 base() const override { return layout_.base; }
-  [[nodiscard]] bool settled() const override { return true; }
+  [[nodiscard]] unsigned doubt() const override { return 0; }
   [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
-    return find(window, layout_);
+    Layout expected = layout_;
+    expected.base += window.offset - offset_;
+    return find(window, expected);
   }
   [[nodiscard]] Parsed parse(const Window& window, Arena& arena) const override {
     return wal::parse(layout_, window, arena);
@@ -116,6 +119,7 @@ class WalFraming final : public Framing {
 
  private:
   Layout layout_;
+  u64 offset_;
 };
 
 }  // namespace
@@ -133,7 +137,7 @@ std::unique_ptr<Framing> load_framing(Cursor& in, u64 base) {
                       in.little<u32>(),
                       base};
   require(sizes_possible(layout), "a WAL layout has an impossible page or segment size");
-  return std::make_unique<WalFraming>(layout);
+  return std::make_unique<WalFraming>(layout, 0);
 }
 
 }  // namespace arclog::wal

@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
+
+add_library(arclog_builders STATIC support/bank.cpp support/db2z_writer.cpp support/wal_writer.cpp)
+target_include_directories(arclog_builders PUBLIC ${PROJECT_SOURCE_DIR})
+add_executable(make-sample support/make_sample.cpp)
+target_link_libraries(make-sample PRIVATE arclog_builders)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(arclog_tests ${sources})
+target_link_libraries(arclog_tests
+  PRIVATE arclog_builders arclog_cli GTest::gmock_main ${rapidcheck_LIBRARY})
+# The tests' own code gains nothing from the optimiser, and compiles twice as fast without most of it.
+target_compile_options(arclog_tests PRIVATE -O1)
+
+include(GoogleTest)
+gtest_discover_tests(arclog_tests DISCOVERY_MODE PRE_TEST)
+
+file(GLOB scripts CONFIGURE_DEPENDS */*_test.sh)
+foreach(script ${scripts})
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${script})
+  add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
