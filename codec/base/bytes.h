@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <string_view>
 #include <vector>
 
 /// Compiles a hot loop for AVX2 too; the loader picks the version that the processor runs.
@@ -76,6 +77,14 @@ void store_little(u8* at, std::type_identity_t<T> value) {
   value = in_order<std::endian::little>(value);
   std::memcpy(at, &value, sizeof value);
 }
+
+// NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast): char may alias any byte.
+inline char* as_chars(u8* bytes) { return reinterpret_cast<char*>(bytes); }
+inline const char* as_chars(const u8* bytes) { return reinterpret_cast<const char*>(bytes); }
+inline Bytes bytes_of(std::string_view text) {
+  return {reinterpret_cast<const u8*>(text.data()), text.size()};
+}
+// NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
 
 constexpr size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 

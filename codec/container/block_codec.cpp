@@ -23,11 +23,6 @@ struct Payload {
   Bytes bytes;  ///< In the arena, with its slack.
 };
 
-char* as_chars(u8* bytes) { return static_cast<char*>(static_cast<void*>(bytes)); }
-const char* as_chars(const u8* bytes) {
-  return static_cast<const char*>(static_cast<const void*>(bytes));
-}
-
 Bytes copy_into(Arena& arena, Bytes bytes) {
   const MutableBytes copy = arena.take(bytes.size());
   std::ranges::copy(bytes, copy.begin());

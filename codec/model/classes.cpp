@@ -138,7 +138,8 @@ class Classifier {
     std::vector<std::vector<Bytes>> samples(pools_.size());
     for (const u32 record : pooled.first(count)) {
       const u8 pool = pool_of_shape_[split_.shape_of[record]];
-      if ((due[pool] += kPoolSample) >= rows[pool]) {
+      due[pool] += kPoolSample;
+      if (due[pool] >= rows[pool]) {
         due[pool] -= rows[pool];
         samples[pool].emplace_back(split_.data[record], split_.records.lengths[record]);
       }

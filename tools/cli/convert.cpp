@@ -112,6 +112,7 @@ container::Codec chosen_codec(const Arguments& arguments) {
 
 int convert_files(const Arguments& arguments, Context& context, const Conversion& conversion) {
   std::vector<Operand> operands;
+  operands.reserve(arguments.operands.size());
   for (const std::string& word : arguments.operands) {
     operands.push_back({word});
   }

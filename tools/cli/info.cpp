@@ -85,7 +85,7 @@ int info(const Arguments& arguments, Context& context) {
         }
         return [&, described = describe(file.describe(), job.operand)] {
           if (!arguments.has(kJson)) {
-            print(context, (files.empty() ? "" : "\n") + render(described));
+            print(context, fmt::format("{}{}", files.empty() ? "" : "\n", render(described)));
           }
           files.push_back(described);
         };

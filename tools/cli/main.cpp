@@ -55,7 +55,7 @@ int main(int count, char** words) {
     std::cerr << "arclog: cannot start a thread: " << error.what() << "\n";
     return static_cast<int>(arclog::Fault::io);
   }
+  const int code = arclog::cli::run({words + 1, words + count}, context);
   // Leaves `files` alive for the signal thread until the process ends.
-  std::exit(
-      arclog::cli::run({words + 1, words + count}, context));  // NOLINT(concurrency-mt-unsafe)
+  std::exit(code);  // NOLINT(concurrency-mt-unsafe)
 }

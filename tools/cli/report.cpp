@@ -9,8 +9,7 @@
 namespace arclog::cli {
 
 void print(Context& context, std::string_view text) {
-  OutputFile(context.files, context.output)
-      .write({static_cast<const u8*>(static_cast<const void*>(text.data())), text.size()});
+  OutputFile(context.files, context.output).write(bytes_of(text));
 }
 
 void print_json(Context& context, const nlohmann::ordered_json& json) {

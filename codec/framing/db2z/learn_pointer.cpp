@@ -20,6 +20,7 @@ std::optional<PagePointer> learn_pointer(std::span<const FoundRecord> records, c
   Pairs best_pairs;
   for (const bool is_time : {false, true}) {
     std::vector<u64> points;
+    points.reserve(changes.size());
     for (const FoundRecord& change : changes) {
       points.push_back(is_time ? layout.value(change.data + layout.time_at) : base + change.offset);
     }

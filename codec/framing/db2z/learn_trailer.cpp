@@ -232,7 +232,7 @@ void learn_trailer(std::span<const FoundRecord> records, Bytes block, Knowledge&
   }
   TrailerMap map(seen, layout);
   const int unused = 8 - layout.form().value_size;
-  const std::optional<int> last_end = map.map_field(kLastOffset, 2);
+  const int last_end = map.map_field(kLastOffset, 2).value_or(0);
   for (const Fact fact :
        {kBegins, kEnds, kUsed, kFree, kBeginsWithPrefixes, kEndsWithPrefixes, kSegments}) {
     map.map_field(fact, 2);
@@ -243,8 +243,8 @@ void learn_trailer(std::span<const FoundRecord> records, Bytes block, Knowledge&
   map.map_flag(kFull);
   // The walker trusts this field, so a few intervals that agree by chance are not enough.
   if (last_end > 0 && seen.size() >= 8 &&
-      layout.trailer[static_cast<size_t>(*last_end) - 1].fact == kLastOffset) {
-    layout.trailer_last_at = *last_end - 1;
+      layout.trailer[static_cast<size_t>(last_end) - 1].fact == kLastOffset) {
+    layout.trailer_last_at = last_end - 1;
   }
 }
 
