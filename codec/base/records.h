@@ -29,7 +29,7 @@ struct Records {
   u64 base = 0;  ///< The log position of the block's first byte.
   std::endian order = std::endian::big;
   std::vector<u64> unit_ids;                ///< By unit number.
-  std::array<std::vector<u64>, 3> numbers;  ///< The framing's exceptions, carried like the flags.
+  std::array<std::vector<u64>, 4> numbers;  ///< The framing's exceptions, carried like the flags.
 };
 
 /// What records of one type, object and length have in common.
@@ -38,6 +38,7 @@ struct Shape {
   u32 type = 0;
   u32 length = 0;
   u32 count = 0;
+  u32 strays = 0;       ///< How many of those are no part of the block's own stretch of log.
   u8 form = 0;          ///< Index into Split::forms. Form 0 is that of loose records.
   bool closes = false;  ///< Such a record is the last of its unit.
 };

@@ -129,6 +129,20 @@ void Archive::read(u64 offset, u64 length, Sink& out, const Workers& workers) co
       });
 }
 
+size_t ArchiveSource::read(MutableBytes into) {
+  size_t done = 0;
+  while (done < into.size() && (!rest_.empty() || next_block_ < archive_.summary().blocks.size())) {
+    if (rest_.empty()) {
+      rest_ = archive_.read_block(next_block_++, *workspace_.emplace(pool_));
+    }
+    const size_t size = std::min(rest_.size(), into.size() - done);
+    std::ranges::copy(rest_.first(size), &into[done]);
+    rest_ = rest_.subspan(size);
+    done += size;
+  }
+  return done;
+}
+
 void Archive::explain(const RangeSource& source, u64 frame_offset, WorkspacePool& pool) {
   std::optional<Archive> archive;
   try {

@@ -38,6 +38,20 @@ class Archive {
   std::vector<u64> frame_offsets_;  ///< By block, and then the summary's.
 };
 
+/// Reads an archive's original from its start.
+class ArchiveSource final : public Source {
+ public:
+  ArchiveSource(const Archive& archive, WorkspacePool& pool) : archive_(archive), pool_(pool) {}
+  size_t read(MutableBytes into) override;
+
+ private:
+  const Archive& archive_;
+  WorkspacePool& pool_;
+  std::optional<WorkspacePool::Lease> workspace_;
+  size_t next_block_ = 0;
+  Bytes rest_;
+};
+
 /// Where each block's frame starts, and then where the summary's does. Checks that the index fits
 /// the original's size.
 std::vector<u64> frame_offsets(const Summary& summary, size_t block_size);

@@ -22,7 +22,11 @@ class StreamReader {
     }
     const u64 start = offsets_.back();
     const u64 end = position_ + header_.stored_size + Trailer::kSize;
-    return locating([&] { return Damage{.stored = {start, end - 1}}; }, [&] { return read_end(); });
+    Summary summary =
+        locating([&] { return Damage{.stored = {start, end - 1}}; }, [&] { return read_end(); });
+    locating([&] { return Damage{.stored = {end, end}}; },
+             [&] { require(read(1).empty(), "other data follows the end marker"); });
+    return summary;
   }
 
  private:
@@ -109,7 +113,6 @@ class StreamReader {
         parse_summary(decode_frame(header_, read_frame(workspace->arena), *workspace));
     require(Trailer::parse(read(Trailer::kSize)).summary_offset == offsets_.back(),
             "the end marker is wrong");
-    require(read(1).empty(), "other data follows the end marker");
     require(summary.size == size_ && frame_offsets(summary, file_header_.block_size()) == offsets_,
             "the index does not fit the file");
     require(summary.digest == hasher_.digest(), "the hash of the whole does not match");

@@ -56,7 +56,7 @@ void section(auto& io, u64 tag, Is<Summary> auto& it) {
     case kIndex:
       return io(it.blocks);
     case kLog:
-      return io(it.stream, it.base, it.extent, it.incomplete);
+      return io(it.stream, it.base, it.extent, it.incomplete, it.seams.leading, it.seams.missing);
     case kLayouts:
       return io(it.layouts);
     case kTallies:

@@ -71,6 +71,7 @@ struct Summary {
   std::optional<Rba> base;  ///< The position of offset 0.
   Extent extent;
   u8 incomplete = 0;
+  Seams seams;
   std::vector<Buffer> layouts;
   std::vector<Tally> tallies;  ///< By object, then type.
   std::vector<ObjectName> names;

@@ -1,5 +1,7 @@
 #include "codec/container/summary_builder.h"
 
+#include <utility>
+
 namespace arclog::container {
 
 void SummaryBuilder::add(Bytes block, size_t frame_size, const Framing* framing,
@@ -9,8 +11,8 @@ void SummaryBuilder::add(Bytes block, size_t frame_size, const Framing* framing,
   BlockEntry entry{static_cast<u32>(frame_size), std::nullopt};
   if (survey != nullptr && belongs(*survey, offset)) {
     entry.log = add_log(*framing, *survey, offset, block.size());
-  } else if (covered_ && covered_->last < summary_.size - 1 && (block[0] != 0 || !uniform(block))) {
-    flaws_.push_back({std::max(offset, covered_->last + 1), summary_.size - 1});
+  } else if (covered_ && (block[0] != 0 || !uniform(block)) && !is_older_segment(survey, offset)) {
+    flaws_.push_back({offset, summary_.size - 1});
   }
   std::ranges::sort(flaws_, {}, &Range<u64>::first);
   for (const Range<u64>& flaw : flaws_) {
@@ -36,12 +38,27 @@ bool SummaryBuilder::belongs(const Survey& survey, u64 offset) {
          (!summary_.base || survey.base == *summary_.base + offset);
 }
 
+bool SummaryBuilder::is_older_segment(const Survey* survey, u64 offset) const {
+  if (survey == nullptr || !survey->base || !summary_.base || summary_.stream.segment_size == 0) {
+    return false;
+  }
+  const Rba expected = *summary_.base + offset;
+  return survey->base < expected &&
+         (expected.low - survey->base->low) % summary_.stream.segment_size == 0;
+}
+
 BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u64 offset,
                                  size_t size) {
   const Range<u64> covered = survey.covered.value_or(Range<u64>{});
   if (const u64 expected = covered_ ? covered_->last + 1 : 0; expected < offset + covered.first) {
     flaws_.push_back({expected, offset + covered.first - 1});
   }
+  if (stop_ && survey.first_record) {
+    flaws_.push_back({*std::exchange(stop_, std::nullopt), offset + *survey.first_record - 1});
+  }
+  stop_ = survey.stop ? offset + *survey.stop : stop_;
+  summary_.seams.leading = covered_ ? summary_.seams.leading : survey.seams.leading;
+  summary_.seams.missing = survey.first_record ? survey.seams.missing : summary_.seams.missing;
   extend(covered_, {offset + covered.first, offset + covered.last});
   for (const Range<u64>& flaw : survey.flaws) {
     flaws_.push_back({offset + flaw.first, offset + flaw.last});

@@ -21,6 +21,7 @@ class SummaryBuilder {
 
  private:
   bool belongs(const Survey& survey, u64 offset);
+  [[nodiscard]] bool is_older_segment(const Survey* survey, u64 offset) const;
   BlockLog add_log(const Framing& framing, const Survey& survey, u64 offset, size_t size);
   void add_tally(const Tally& tally);
   void add_unit(const UnitSighting& unit, u64 offset);
@@ -30,6 +31,7 @@ class SummaryBuilder {
 
   Summary summary_;
   std::optional<Range<u64>> covered_;
+  std::optional<u64> stop_;
   std::map<std::pair<u64, u32>, Tally> tallies_;
   std::set<u64> named_;
   std::map<u64, EdgeUnit> units_;

@@ -12,7 +12,7 @@ namespace {
 struct Task {
   Sink* out = nullptr;
   Codec codec = Codec::record;
-  bool check = false;
+  ParseOptions parsing;
   SummaryBuilder summary;
   Hasher hasher;
   u64 written = 0;
@@ -28,10 +28,7 @@ struct BlockJob {
 
   void work() {
     if (framing) {
-      parsed = framing->parse(window, workspace->arena);
-      if (task.check) {
-        framing->check(*parsed);
-      }
+      parsed = framing->parse(window, task.parsing, workspace->arena);
     }
     if (task.out != nullptr) {
       frame = encode_block(window.block(), window.offset, framing.get(),
@@ -42,8 +39,8 @@ struct BlockJob {
   void finish() {
     task.summary.add(window.block(), frame.size(), framing.get(),
                      parsed ? &parsed->survey : nullptr);
+    task.hasher.add(window.block());
     if (task.out != nullptr) {
-      task.hasher.add(window.block());
       task.write(frame);
     }
   }
@@ -103,7 +100,9 @@ void require_within_limit(u64 size, const FileHeader& header) {
 }
 
 Summary compress(Source& in, Sink& out, const CompressOptions& options, const Workers& workers) {
-  Task task{.out = &out, .codec = options.codec};
+  Task task;
+  task.out = &out;
+  task.codec = options.codec;
   task.write(options.header().bytes());
   run(in, options.header(), task, workers);
   Summary summary = task.summary.finish(options.name, task.hasher.digest());
@@ -118,10 +117,12 @@ Summary compress(Source& in, Sink& out, const CompressOptions& options, const Wo
   return summary;
 }
 
-Summary summarise(Source& in, std::string name, bool check, const Workers& workers) {
-  Task task{.check = check};
-  run(in, CompressOptions{}.header(), task, workers);
-  return task.summary.finish(std::move(name), {});
+Summary summarise(Source& in, std::string name, const ParseOptions& options,
+                  const Workers& workers) {
+  Task task;
+  task.parsing = options;
+  run(in, CompressOptions{}.header(), task, {workers.pool, options.observer ? 1 : workers.threads});
+  return task.summary.finish(std::move(name), task.hasher.digest());
 }
 
 }  // namespace arclog::container

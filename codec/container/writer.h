@@ -24,8 +24,8 @@ void require_within_limit(u64 size, const FileHeader& header);
 /// Writes a whole .arcz file, whose bytes do not depend on the number of threads.
 Summary compress(Source& in, Sink& out, const CompressOptions& options, const Workers& workers);
 
-/// The summary that `compress` would store, without stored sizes and digest. With `check`, records
-/// that fail the log's own checksums count as flaws.
-Summary summarise(Source& in, std::string name, bool check, const Workers& workers);
+/// The summary that `compress` would store, without the stored sizes.
+Summary summarise(Source& in, std::string name, const ParseOptions& options,
+                  const Workers& workers);
 
 }  // namespace arclog::container

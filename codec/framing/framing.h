@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "codec/base/cursor.h"
@@ -18,6 +19,21 @@ struct Window {
   u64 offset = 0;   ///< Of the block in its input.
 
   [[nodiscard]] Bytes block() const { return bytes.first(size); }
+};
+
+/// What every family can say of a record.
+struct RecordFacts {
+  Rba position;
+  std::optional<Lrsn> lrsn;
+  u32 type = 0;
+  u64 unit = 0;  ///< 0 for none.
+  bool ends_unit = false;
+};
+
+struct ParseOptions {
+  bool check = false;  ///< Whether a record that fails a checksum of the log's own is a flaw.
+  /// Hears of each record that the survey counts, in order.
+  std::function<void(const RecordFacts&)> observer;
 };
 
 struct Parsed {
@@ -46,10 +62,8 @@ class Framing {
   /// How much of the layout is a guess. At 0 there is no more to learn.
   [[nodiscard]] virtual unsigned doubt() const = 0;
 
-  [[nodiscard]] virtual Parsed parse(const Window& window, Arena& arena) const = 0;
-
-  /// Adds to the survey's flaws the records that fail a checksum of the log's own.
-  virtual void check(Parsed& /*parsed*/) const {}
+  [[nodiscard]] virtual Parsed parse(const Window& window, const ParseOptions& options,
+                                     Arena& arena) const = 0;
 
   /// Fills in the offsets, base, byte order and unit ids, and checks that all fits in `size`.
   virtual void place(Records& records, size_t size) const = 0;

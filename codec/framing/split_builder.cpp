@@ -7,6 +7,9 @@ SplitBuilder::SplitBuilder(Bytes block, size_t least_length, size_t page_size, A
       parsed_{Split(block.size() / least_length + 2 * (block.size() / page_size) + 4, arena), {}} {}
 
 void SplitBuilder::count_loose(const Shape& shape, const UnitSighting& unit) {
+  if (astray()) {
+    return;
+  }
   loose_shapes_.push_back(shape);
   loose_shapes_.back().count = 1;
   if (unit.id != 0) {
@@ -47,7 +50,7 @@ u32 SplitBuilder::content_end() const {
 Parsed SplitBuilder::finish_tallies(u32 type_mask) {
   for (const std::vector<Shape>* shapes : {&split().shapes, &loose_shapes_}) {
     for (const Shape& shape : *shapes) {
-      const u64 count = shape.form != 0 ? shape.count : 0;
+      const u64 count = shape.form != 0 ? shape.count - shape.strays : 0;
       survey().tallies.push_back(
           {shape.type & type_mask, shape.object, count, count * shape.length});
     }

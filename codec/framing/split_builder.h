@@ -6,6 +6,9 @@ namespace arclog {
 
 /// The flag of a loose record, in every framing.
 inline constexpr u8 kLoose = 0x80;
+/// A loose record's flag: positions jump after it, by the next number of list kJumpNumbers.
+inline constexpr u8 kJumps = 0x01;
+inline constexpr size_t kJumpNumbers = 3;
 
 /// Numbers keys from 0 as they first appear. The caller keeps them, by number.
 class Numbering {
@@ -53,6 +56,7 @@ class SplitBuilder {
     u32 first_offset = 0;
     u64 last_position = 0;  ///< For the framing's use.
     bool ends = false;
+    bool stray = false;
   };
 
   /// `least_length` is that of a record, and `page_size` the least distance between two faults.
@@ -64,6 +68,17 @@ class SplitBuilder {
   /// Where the last record added ends in the block.
   [[nodiscard]] u32 end() const { return end_; }
 
+  /// Notes that later pages lie `shift` from the positions that the block's base gives them, as
+  /// they do after a lost page. Their records are modelled, but are not counted as part of the log.
+  void jump_to(u64 shift) { shift_ = shift; }
+  [[nodiscard]] bool astray() const { return shift_ != 0; }
+  /// If so, a loose record must come before the next one.
+  [[nodiscard]] bool jump_is_due() const { return shift_ != stored_shift_; }
+  /// The position of an offset, as a decoder knows it at this point.
+  [[nodiscard]] u64 position(u32 offset) const {
+    return parsed_.split.records.base + stored_shift_ + offset;
+  }
+
   /// The number of the unit of the record about to be added. `on_new` runs if it is a new one.
   u32 unit_number(u64 id, u32 offset, auto on_new) {
     std::vector<u64>& ids = records().unit_ids;
@@ -71,7 +86,7 @@ class SplitBuilder {
         id, [&](u32 known) { return ids[known] == id; }, [&](u32 known) { return ids[known]; });
     if (number == ids.size()) {
       ids.push_back(id);
-      units_.push_back({.first_offset = offset});
+      units_.push_back({.first_offset = offset, .stray = astray()});
       on_new();
     }
     return number;
@@ -93,7 +108,8 @@ class SplitBuilder {
       shapes.push_back(shape);
     }
     ++shapes[number].count;
-    units_[unit].ends |= shape.closes;
+    shapes[number].strays += astray() ? 1U : 0U;
+    units_[unit].ends |= shape.closes && !astray();
     Records& all = records();
     const u32 index = all.count++;
     split().data[index] = data;
@@ -109,7 +125,12 @@ class SplitBuilder {
   /// Adds the bytes from `end()` up to `offset` as a loose record, in the unit with id 0.
   void add_loose(u32 offset, u64 time, auto on_new_unit) {
     const Shape shape{.length = offset - end_};
-    add(&block_[end_], end_, offset, shape, unit_number(0, end_, on_new_unit), time, kLoose);
+    const u32 unit = unit_number(0, end_, on_new_unit);
+    add(&block_[end_], end_, offset, shape, unit, time, jump_is_due() ? kLoose | kJumps : kLoose);
+    if (jump_is_due()) {
+      records().numbers[kJumpNumbers].push_back(zigzag(shift_ - stored_shift_));
+      stored_shift_ = shift_;
+    }
   }
 
   /// Counts a record that travels inside a loose one.
@@ -130,7 +151,7 @@ class SplitBuilder {
   /// says whether a unit begins with its first record here.
   Parsed finish(u32 type_mask, auto begins) {
     for (size_t number = 0; number < units_.size(); ++number) {
-      if (const u64 id = records().unit_ids[number]; id != 0) {
+      if (const u64 id = records().unit_ids[number]; id != 0 && !units_[number].stray) {
         const Unit& unit = units_[number];
         survey().units.push_back({id, unit.first_offset, begins(id, unit.first_offset), unit.ends});
       }
@@ -147,6 +168,8 @@ class SplitBuilder {
   Bytes block_;
   Parsed parsed_;
   u32 end_ = 0;
+  u64 shift_ = 0;
+  u64 stored_shift_ = 0;
   Numbering unit_numbers_;
   Numbering shape_numbers_;
   std::vector<Unit> units_;
@@ -169,5 +192,10 @@ class NumberQueue {
  private:
   std::span<const u64> rest_;
 };
+
+/// How far positions jump after a loose record.
+inline u64 jump_after(u8 flags, NumberQueue& jumps) {
+  return (flags & kJumps) != 0 ? unzigzag(jumps.next()) : 0;
+}
 
 }  // namespace arclog

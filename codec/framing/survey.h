@@ -59,12 +59,23 @@ struct ObjectName {
   friend bool operator==(const ObjectName&, const ObjectName&) = default;
 };
 
+/// The records that cross the edges of a stretch of Db2 log.
+struct Seams {
+  u32 leading = 0;  ///< The bytes at its start that belong to an earlier record.
+  /// If its last record is cut off: the bytes that are missing, or 0 if the log does not say.
+  std::optional<u32> missing;
+  friend bool operator==(const Seams&, const Seams&) = default;
+};
+
 struct Survey {
   Stream stream;
   std::optional<Rba> base;  ///< The position of the block's first byte, if it is proved.
   /// The offsets that the log covers. The last may lie past the block, at the end of a segment.
   std::optional<Range<u64>> covered;
   std::optional<u32> first_record;
+  /// Where the records stop for no stated reason. It is the end of the log, unless more follows.
+  std::optional<u32> stop;
+  Seams seams;
   std::optional<Range<Lrsn>> lrsns;  ///< Of the first and the last record.
   std::optional<Range<Time>> times;  ///< The earliest and the latest.
   std::vector<Range<u64>> flaws;     ///< The offsets of pages that do not parse. They may overlap.

@@ -78,6 +78,16 @@ class Classifier {
         group.rows += next.count;
       }
     }
+    if (by_object) {
+      // Where a type has very many objects, only the large ones are worth a class.
+      std::map<u32, size_t> objects;
+      for (const auto& [key, group] : groups) {
+        ++objects[std::get<u32>(key)];
+      }
+      std::erase_if(groups, [&](const auto& entry) {
+        return entry.second.rows < objects[std::get<u32>(entry.first)] * 4;
+      });
+    }
     return largest_first(groups);
   }
 

@@ -49,8 +49,9 @@ int likeness(u8 a, u8 b) {
 }
 
 /// A guess at what linking by `key` saves on the sample, from the class's last rows.
-i64 key_gain(const Table& table, const Key& key, std::span<const u32> costs, u32 one_bit,
-             Arena& arena) {
+i64 key_gain(const Tables& tables, const Table& table, const Key& key, std::span<const u32> costs,
+             u32 one_bit) {
+  Arena& arena = tables.arena();
   const Arena::Scope scope(arena);
   const size_t first = table.rows() - std::min(table.rows(), kWindow);
   const std::span<const u32> links = link_by_key(table, key, first, arena);
@@ -67,9 +68,16 @@ i64 key_gain(const Table& table, const Key& key, std::span<const u32> costs, u32
     }
     const u8* column = table.columns[index].data;
     int lead = 0;
+    int pointers = 0;
     for (const auto& [row, linked] : hits) {
       lead += likeness(column[row], column[linked]) - likeness(column[row], column[row - 1]);
     }
+    // A field may also point at the linked record. Its low byte is as good as random.
+    for (size_t hit = 0; hit < hits.size() && costs[index] > 3 * one_bit; ++hit) {
+      const u32 offset = tables.records().offsets[table.members[hits[hit].second].record];
+      pointers += column[hits[hit].first] == static_cast<u8>(offset) ? 4 : 0;
+    }
+    lead = std::max(lead, pointers);
     if (lead > static_cast<int>(kProbes / 4)) {
       gain += i64{costs[index]} * lead / static_cast<i64>(4 * kProbes);
     }
@@ -86,7 +94,7 @@ std::vector<Key> search_keys(const Tables& tables, const Table& table,
   const std::vector<Key> candidates = candidate_keys(tables, plain_costs, costs, one_bit);
   std::vector<ScoredKey> scored;
   const auto consider = [&](const Key& key) {
-    scored.push_back({key, key_gain(table, key, costs, one_bit, tables.arena())});
+    scored.push_back({key, key_gain(tables, table, key, costs, one_bit)});
   };
   std::ranges::for_each(candidates, consider);
   // A page number comes first, and with a slot number it names a row.

@@ -8,7 +8,7 @@
 namespace arclog::model {
 
 inline constexpr size_t kMaxClasses = 255;
-inline constexpr u32 kMaxRowWidth = 576;
+inline constexpr u32 kMaxRowWidth = 640;
 /// Rows are turned into columns in squares of this size.
 inline constexpr u32 kTile = 16;
 

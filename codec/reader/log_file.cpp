@@ -45,55 +45,20 @@ bool ends_like_archive(const RangeSource* ranges) {
   return container::Trailer::resembles(end);
 }
 
+bool looks_like_log(Bytes part) {
+  Buffer padded(part.size() + Arena::kSlack);
+  std::ranges::copy(part, padded.begin());
+  return detect_framing({Bytes(padded).first(part.size()), part.size()}, nullptr) != nullptr;
+}
+
+FileInfo plain(container::Summary summary) {
+  const u64 size = summary.size;
+  return {std::move(summary), size, false};
+}
+
 }  // namespace
 
-LogFile::LogFile(InputFile& input, std::string name, const Workers& workers)
-    : input_(input), name_(std::move(name)), workers_(workers) {
-  compressed_ =
-      container::FileHeader::resembles(input.peek(container::FileHeader::kSize)) ||
-      ((name_.ends_with(kArchiveSuffix) || ends_like_archive(input.ranges())) && !recognised());
-}
-
-bool LogFile::recognised() {
-  if (compressed_) {
-    return true;
-  }
-  // Most logs show at once; the longer look is for one that starts with damage or a long record.
-  return std::ranges::any_of(std::array{16 * kKiB, kMiB}, [&](size_t size) {
-    const Bytes start = input_.peek(size);
-    Buffer padded(start.size() + Arena::kSlack);
-    std::ranges::copy(start, padded.begin());
-    return detect_framing({Bytes(padded).first(start.size()), start.size()}, nullptr) != nullptr;
-  });
-}
-
-FileInfo LogFile::describe() {
-  if (!compressed_) {
-    container::Summary summary = container::summarise(input_, name_, false, workers_);
-    const u64 size = summary.size;
-    return {std::move(summary), size, false};
-  }
-  if (const RangeSource* ranges = input_.ranges()) {
-    return {Archive(*ranges, workers_.pool).summary(), ranges->size(), true};
-  }
-  CountingSource counted(input_);
-  Slice nothing;
-  container::Summary summary = container::decompress(counted, nothing, workers_);
-  return {std::move(summary), counted.count(), true};
-}
-
-std::vector<std::string> LogFile::verify() {
-  if (compressed_) {
-    try {
-      Slice nothing;
-      container::decompress(input_, nothing, workers_);
-      return {};
-    } catch (const DamageError& error) {
-      const std::vector<std::string> problems = damage_by_index();
-      return problems.empty() ? std::vector<std::string>{error.what()} : problems;
-    }
-  }
-  const container::Summary summary = container::summarise(input_, name_, true, workers_);
+std::vector<std::string> describe_flaws(const container::Summary& summary) {
   if (summary.stream.format == LogFormat::other) {
     return {
         "this is neither an .arcz file nor a log that arclog knows, so nothing in it can be "
@@ -106,11 +71,94 @@ std::vector<std::string> LogFile::verify() {
                                    to_string(*summary.base + flaw.last))
                      : "";
     problems.push_back(
-        fmt::format("damaged at bytes {}-{}{}: this is not a valid part of the log. Use another "
-                    "copy of the file",
+        fmt::format("damaged at bytes {}-{}{}: this does not parse as log, or its addresses do not "
+                    "go on from the pages "
+                    "before it. Use another copy of the file",
                     flaw.first, flaw.last, positions));
   }
+  const u32 segment = summary.stream.segment_size;
+  if (const u64 part =
+          segment != 0 && summary.base ? (summary.base->low + summary.size) % segment : 0;
+      part != 0) {
+    problems.push_back(fmt::format(
+        "cut short: bytes {}-{} of its segment are missing. Use another copy of the file", part,
+        segment - 1));
+  }
   return problems;
+}
+
+LogFile::LogFile(InputFile& input, std::string name, const Workers& workers)
+    : input_(input), name_(std::move(name)), workers_(workers) {
+  compressed_ =
+      container::FileHeader::resembles(input.peek(container::FileHeader::kSize)) ||
+      ((name_.ends_with(kArchiveSuffix) || ends_like_archive(input.ranges())) && !recognised());
+}
+
+bool LogFile::recognised() {
+  if (compressed_) {
+    return true;
+  }
+  // Most logs show at once. The other looks are for one that starts with damage or a long record.
+  if (looks_like_log(input_.peek(16 * kKiB)) || looks_like_log(input_.peek(kMiB))) {
+    return true;
+  }
+  constexpr u64 kLooks = 16;
+  const RangeSource* ranges = input_.ranges();
+  for (u64 look = 1; ranges != nullptr && ranges->size() > kMiB && look <= kLooks; ++look) {
+    Buffer part(64 * kKiB);
+    ranges->read_at((ranges->size() - part.size()) / kLooks * look / part.size() * part.size(),
+                    part);
+    if (looks_like_log(part)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+FileInfo LogFile::read_through() {
+  CountingSource counted(input_);
+  Slice nothing;
+  container::Summary summary = container::decompress(counted, nothing, workers_);
+  return {std::move(summary), counted.count(), true};
+}
+
+FileInfo LogFile::describe() {
+  if (!compressed_) {
+    return plain(container::summarise(input_, name_, {}, workers_));
+  }
+  const RangeSource* ranges = input_.ranges();
+  return ranges != nullptr
+             ? FileInfo{Archive(*ranges, workers_.pool).summary(), ranges->size(), true}
+             : read_through();
+}
+
+FileInfo LogFile::verify() {
+  if (compressed_) {
+    try {
+      return read_through();
+    } catch (const DamageError& error) {
+      const std::vector<std::string> problems = damage_by_index();
+      return {.compressed = true,
+              .problems = problems.empty() ? std::vector<std::string>{error.what()} : problems};
+    }
+  }
+  FileInfo info = plain(container::summarise(input_, name_, {.check = true}, workers_));
+  info.problems = describe_flaws(info.summary);
+  return info;
+}
+
+void LogFile::scan(const std::function<void(const RecordFacts&)>& observer) {
+  if (!compressed_) {
+    container::summarise(input_, name_, {.observer = observer}, workers_);
+    return;
+  }
+  const RangeSource* ranges = input_.ranges();
+  if (ranges == nullptr) {
+    throw Error(Fault::usage, "the records of a compressed pipe cannot be read. Name a file");
+  }
+  const Archive archive(*ranges, workers_.pool);
+  container::ArchiveSource original(archive, workers_.pool);
+  container::summarise(original, name_, {.observer = observer}, workers_);
 }
 
 std::vector<std::string> LogFile::damage_by_index() {

@@ -3,6 +3,7 @@
 #include "codec/base/input_file.h"
 #include "codec/base/workers.h"
 #include "codec/container/summary.h"
+#include "codec/framing/framing.h"
 
 namespace arclog {
 
@@ -12,7 +13,11 @@ struct FileInfo {
   container::Summary summary;
   u64 stored_size = 0;
   bool compressed = false;
+  std::vector<std::string> problems;  ///< What `verify` found, in words.
 };
+
+/// The stretches of a log that did not parse, in words.
+std::vector<std::string> describe_flaws(const container::Summary& summary);
 
 /// One file, plain or compressed, read the same way. Only one of its methods may be called, once.
 class LogFile {
@@ -28,8 +33,11 @@ class LogFile {
   /// Of a compressed file this reads only the summary, unless it comes through a pipe.
   FileInfo describe();
 
-  /// Reads all of it and returns each problem found, in words.
-  std::vector<std::string> verify();
+  /// Reads all of it. The summary is empty if damage hides it.
+  FileInfo verify();
+
+  /// Tells `observer` of each record, in order.
+  void scan(const std::function<void(const RecordFacts&)>& observer);
 
   /// Writes the original bytes that lie in a range.
   void read(u64 offset, u64 length, Sink& out);
@@ -38,6 +46,7 @@ class LogFile {
   container::Summary decompress(Source& counted, Sink& out);
 
  private:
+  FileInfo read_through();
   /// The damaged blocks, if the index is intact and shows any.
   std::vector<std::string> damage_by_index();
 

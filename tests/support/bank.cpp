@@ -118,17 +118,16 @@ class Bank {
     };
     u64& point = page_points_[{space, page}];
     const u64 rba = log_.next_rba();
-    record(teller, type,
-           join({Buffer(log_.dialect().body_lead),
-                 {0x88},
-                 big(kBankDbid, 2),
-                 big(space, 2),
-                 big(page, 4),
-                 {0},
-                 point_bytes(point),
-                 {0x2D, 0},
-                 big(data.size() + 2, 2),
-                 data}),
+    const Buffer header = join({Buffer(log_.dialect().body_lead),
+                                {0x88},
+                                big(kBankDbid, 2),
+                                big(space, 2),
+                                big(page, 4),
+                                {0},
+                                point_bytes(point),
+                                {0x2D, 0}});
+    const Buffer entry = join({big(data.size() + 2, 2), data});
+    record(teller, type, log_.dialect().header_last ? join({entry, header}) : join({header, entry}),
            compensates);
     point = log_.dialect().member != 0 ? clock_ : rba;
   }

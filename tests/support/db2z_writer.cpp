@@ -55,6 +55,7 @@ Dialect Dialect::random(u64 seed) {
   dialect.stale = random.one_in(2) ? random.between(1, 20) : 0;
   dialect.body_lead = random.one_in(3) ? random.between(1, 12) : 0;
   dialect.member = static_cast<u16>(random.one_in(2) ? random.between(1, 32) : 0);
+  dialect.header_last = random.one_in(5);
   return dialect;
 }
 

@@ -19,8 +19,9 @@ struct Dialect {
   u32 rba_lead = 3;                                 ///< Before an RBA in a 16-byte slot.
   u32 time_lead = 0;                                ///< Before a value in the two narrower slots.
   std::vector<TrailerField> trailer;
-  u32 stale = 0;      ///< Free space repeats the interval this many back.
-  u32 body_lead = 0;  ///< Bytes in front of the page header.
+  u32 stale = 0;             ///< Free space repeats the interval this many back.
+  u32 body_lead = 0;         ///< Bytes in front of the page header.
+  bool header_last = false;  ///< The page header follows the data.
   u16 member = 0;
 
   static Dialect basic();

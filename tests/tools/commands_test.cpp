@@ -5,6 +5,7 @@
 #include "tests/support/bank.h"
 #include "tests/support/cli_fixture.h"
 #include "tests/support/memory.h"
+#include "tests/support/wal_writer.h"
 
 namespace arclog::test {
 namespace {
@@ -161,6 +162,15 @@ TEST_F(Commands, VerifyFindsAHoleInAPlainLog) {
   const Outcome outcome = run({"verify", "A1"});
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.errors, HasSubstr("bytes 8192-12287, RBA 0000000003C17A24B000"));
+}
+
+TEST_F(Commands, VerifyFindsACutSegmentAndALogWithItsStartLost) {
+  write_file("cut", wal_log({.size = 300'001}).bytes);
+  write_file("headless", join({Random(1).bytes(2 * kMiB), log.bytes()}));
+  const Outcome outcome = run({"verify", "."});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.errors, AllOf(HasSubstr("cut: cut short"),
+                                    HasSubstr("headless: damaged at bytes 0-2097151")));
 }
 
 TEST_F(Commands, AStoredNameIsOnlyEverText) {

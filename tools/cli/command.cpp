@@ -132,7 +132,7 @@ u64 Arguments::size(const Option& option, u64 otherwise) const {
       suffix.empty() || (unit != 0 && (suffix.size() == 1 || suffix.substr(1) == "iB"));
   if (problem != std::errc{} || !known_suffix || number > ~u64{0} >> (10 * unit)) {
     throw Error(Fault::usage,
-                fmt::format("--{} needs a whole number, not '{}'", option.name, word));
+                fmt::format("--{} needs a whole number below 2^64, not '{}'", option.name, word));
   }
   return number << (10 * unit);
 }

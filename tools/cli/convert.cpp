@@ -30,7 +30,7 @@ class Destination {
       throw Error(Fault::usage,
                   fmt::format("-o names no file, and no folder that exists: '{}'", path_.string()));
     }
-    if (path_ == "/dev/stdout") {
+    if (path_ == "/dev/stdout" || path_ == "/dev/fd/1" || path_ == "/proc/self/fd/1") {
       path_ = "-";
     }
   }

@@ -25,7 +25,7 @@ void clean_up_on_signals(arclog::FileSystem& files) {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   sigset_t fatal{};
   sigemptyset(&fatal);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2}) {
     struct sigaction current{};
     if (sigaction(number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN) {
       sigaddset(&fatal, number);

@@ -16,7 +16,7 @@ int verify(const Arguments& arguments, Context& context) {
         LogFile file(job.input, job.operand.name(), job.workers);
         const bool wanted = !job.operand.from_folder || file.recognised();
         const std::vector<std::string> problems =
-            wanted ? file.verify() : std::vector<std::string>{};
+            wanted ? file.verify().problems : std::vector<std::string>{};
         job.progress.advance(static_cast<u64>(job.input.status().st_size));
         if (!wanted) {
           return {};

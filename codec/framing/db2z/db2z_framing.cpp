@@ -39,8 +39,9 @@ class Db2zFraming final : public Framing {
     return std::make_unique<Db2zFraming>(next, window.offset);
   }
 
-  [[nodiscard]] Parsed parse(const Window& window, Arena& arena) const override {
-    return db2z::parse(known_, window, arena);
+  [[nodiscard]] Parsed parse(const Window& window, const ParseOptions& options,
+                             Arena& arena) const override {
+    return db2z::parse(known_, window, options, arena);
   }
 
   void place(Records& records, size_t size) const override {

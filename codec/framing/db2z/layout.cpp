@@ -14,6 +14,12 @@ std::optional<u8> get_optional(Cursor& in, size_t limit) {
   return stored != 0 ? std::optional<u8>(stored - 1) : std::nullopt;
 }
 
+Place get_place(Cursor& in, int size) {
+  const Place place{static_cast<std::int16_t>(unzigzag(in.bounded(2 * kMaxPointerOffset)))};
+  require(place.at >= 0 || place.at + size <= 0, "a Db2 layout has a field past a record's end");
+  return place;
+}
+
 }  // namespace
 
 void Layout::save(Writer& out) const {
@@ -31,8 +37,8 @@ void Layout::save(Writer& out) const {
   out.byte(filler);
   out.flag(pointer.has_value());
   if (pointer) {
-    out.varint(pointer->key_at);
-    out.varint(pointer->at);
+    out.varint(zigzag(static_cast<u64>(pointer->key_at.at)));
+    out.varint(zigzag(static_cast<u64>(pointer->at.at)));
     out.flag(pointer->is_time);
   }
 }
@@ -62,8 +68,7 @@ Layout Layout::load(bool extended, Cursor& in) {
   layout.stale_distance = in.bounded<u16>();
   layout.filler = in.byte();
   if (in.flag()) {
-    layout.pointer = {in.bounded<u16>(kMaxPointerOffset), in.bounded<u16>(kMaxPointerOffset),
-                      in.flag()};
+    layout.pointer = {get_place(in, kPageKeySize), get_place(in, form.value_size), in.flag()};
   }
   return layout;
 }

@@ -11,6 +11,9 @@ namespace arclog::db2z {
 /// Documented: the size of a control interval.
 inline constexpr u32 kInterval = 4096;
 
+/// The first byte of a store clock in 1989. No extended log is older.
+inline constexpr u8 kYear1989 = 0xA0;
+
 /// A stretch of the log record header.
 struct Slot {
   u8 at;
@@ -104,10 +107,22 @@ enum Fact : u8 {
 };
 using Facts = std::array<u8, kFactBytes>;
 
-/// A data record's pointer to the previous change of its page. Offsets are in the record.
+/// An offset in a record. A negative one counts from the record's end.
+struct Place {
+  std::int16_t at = 0;
+
+  [[nodiscard]] u32 in(u32 length) const { return static_cast<u32>(at) + (at < 0 ? length : 0); }
+  /// Of a record that has `size` bytes here, in its body.
+  [[nodiscard]] u32 least_length(u32 size, u32 header) const {
+    return at < 0 ? header + static_cast<u32>(-at) : static_cast<u32>(at) + size;
+  }
+  friend bool operator==(Place, Place) = default;
+};
+
+/// A data record's pointer to the previous change of its page.
 struct PagePointer {
-  u16 key_at = 0;
-  u16 at = 0;
+  Place key_at;
+  Place at;
   bool is_time = false;  ///< An LRSN, as in data sharing, and not an RBA.
 };
 
@@ -156,7 +171,8 @@ struct Layout {
   }
   /// How long a record must be to hold the page pointer and its key.
   [[nodiscard]] u32 pointer_end() const {
-    return pointer ? std::max<u32>(pointer->at + form().value_size, pointer->key_at + kPageKeySize)
+    return pointer ? std::max(pointer->at.least_length(form().value_size, header_size),
+                              pointer->key_at.least_length(kPageKeySize, header_size))
                    : ~0U;
   }
 
@@ -164,6 +180,10 @@ struct Layout {
   /// Checks every offset that a decoder will use.
   static Layout load(bool extended, Cursor& in);
 };
+
+inline Place usual_page_key(const Layout& layout) {
+  return {static_cast<std::int16_t>(layout.header_size + kUsualPageKey)};
+}
 
 /// Whether a record that comes next after `offset` normally starts in the next interval.
 /// Documented: a first segment needs the whole header and some data.

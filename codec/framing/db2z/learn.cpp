@@ -11,7 +11,8 @@ struct Sampler {
   std::vector<FoundRecord> records;
 
   [[nodiscard]] bool wants_more() const { return records.size() < kSampleRecords; }
-  void interval(u32 /*offset*/, bool /*valid*/) {}
+  void interval(u32 /*offset*/, bool /*valid*/, u64 /*shift*/) {}
+  void orphan(u32 /*offset*/, u32 /*size*/) {}
   void record(const FoundRecord& found) { records.push_back(found); }
   void gap() {}
   void broken(u32 /*offset*/) {}
@@ -36,6 +37,7 @@ std::optional<Knowledge> learn(const Window& window) {
   }
   known->layout.pointer =
       learn_pointer(sampler.records, known->layout, known->base.value_or(Rba{}).low);
+  known->object_at = learn_object(sampler.records, known->layout);
   known->doubt |= (known->layout.pointer ? 0U : kNoPointer) |
                   (known->layout.trailer_rba_at ? 0U : kNoTrailerRba);
   return known;

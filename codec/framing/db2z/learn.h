@@ -22,6 +22,7 @@ struct Knowledge {
   Layout layout;
   std::optional<Rba> base;
   std::optional<u32> member;
+  Place object_at;     ///< The four bytes of a data record that sort it with its like.
   unsigned doubt = 0;  ///< The sum of the guesses above that had to be made.
 };
 
@@ -38,6 +39,9 @@ void learn_trailer(std::span<const FoundRecord> records, Bytes block, Knowledge&
 
 std::optional<PagePointer> learn_pointer(std::span<const FoundRecord> records, const Layout& layout,
                                          u64 base);
+
+/// The half of the page key that is no page number.
+Place learn_object(std::span<const FoundRecord> records, const Layout& layout);
 
 /// The low bytes of the base on which neighbouring intervals' trailers agree.
 std::optional<u64> base_in_trailers(const Layout& layout, u8 rba_at, Bytes block);

@@ -55,7 +55,6 @@ std::optional<u8> locate(std::span<const u8* const> records, int first, int last
 
 /// An extended LRSN is an epoch byte and a store clock. Epoch 0 ends in 2042.
 std::optional<u8> locate_clock(std::span<const u8* const> records) {
-  constexpr u8 kYear1989 = 0xA0;
   const Slot slot = kExtended.time;
   // The search stops at the first byte that no member number could be, so a later one cannot
   // mislead.

@@ -142,12 +142,20 @@ void learn_rba(Bytes block, Knowledge& known) {
   const Form& form = layout.form();
   for (u8 at = 0; at + form.value_size <= form.trailer && !layout.trailer_rba_at; ++at) {
     const std::optional<u64> base = base_in_trailers(layout, at, block);
-    const bool alone = block.size() < size_t{2} * kInterval;
-    if (!base || (known.base ? known.base->low != *base : alone)) {
+    // After a lost interval the links and the first trailers show different bases, both right.
+    bool agrees = !known.base && block.size() >= size_t{2} * kInterval;
+    for (size_t start = 0;
+         known.base && start + kInterval <= std::min(block.size(), kSampleIntervals * kInterval);
+         start += kInterval) {
+      agrees = agrees || layout.value(&block[start + form.room() + at]) == known.base->low + start;
+    }
+    if (!base || !agrees) {
       continue;
     }
     layout.trailer_rba_at = at;
-    if (!known.base) {
+    if (known.base) {
+      known.base->low = *base;
+    } else {
       Votes<u16> highs;
       for (size_t start = 0;
            start + kInterval <= std::min(block.size(), kSampleIntervals * kInterval);

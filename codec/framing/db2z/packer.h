@@ -15,7 +15,8 @@ class Packer {
       : layout_(layout), room_(layout.form().room()), base_(base), sink_(sink) {}
 
   /// Bytes that need no packing. Intervals that end among them are not closed.
-  void skip(u32 offset, u32 end) {
+  void skip(u32 offset, u32 end, u64 jump = 0) {
+    base_ += jump;
     if (end >= start_ + kInterval) {
       open(end / kInterval * kInterval);
     }

@@ -11,16 +11,18 @@ enum FormIndex : u8 { kHeaderOnly = 1, kWithPointer = 2 };
 
 class Parser {
  public:
-  Parser(const Knowledge& known, const Window& window, Arena& arena)
+  Parser(const Knowledge& known, const Window& window, const ParseOptions& options, Arena& arena)
       : layout_(known.layout),
         form_(layout_.form()),
         window_(window),
+        options_(options),
         base_(known.base.value_or(Rba{})),
-        pointer_(layout_.pointer.value_or(
-            PagePointer{static_cast<u16>(layout_.header_size + kUsualPageKey)})),
+        object_at_(known.object_at),
+        pointer_(layout_.pointer.value_or(PagePointer{})),
         pointer_end_(layout_.pointer_end()),
         builder_(window.block(), layout_.header_size, kInterval, arena),
-        pages_(arena) {
+        pages_(arena),
+        copies_(pointer_.at.at < 0 ? arena.take(window.size).data() : nullptr) {
     builder_.records().base = base_.low;
     builder_.survey().base = known.base;
     builder_.survey().stream = {
@@ -37,8 +39,17 @@ class Parser {
     builder_.flaw(offset, kInterval);
   }
 
-  void interval(u32 offset, bool valid) {
-    if (valid) {
+  void orphan(u32 offset, u32 size) {
+    gap_ = true;
+    if (offset == leading_intervals_ * kInterval && !builder_.survey().first_record) {
+      builder_.survey().seams.leading += size;
+      ++leading_intervals_;
+    }
+  }
+
+  void interval(u32 offset, bool valid, u64 shift) {
+    builder_.jump_to(shift);
+    if (valid && shift == 0) {
       builder_.cover(offset, offset + kInterval - 1);
     } else {
       builder_.skip_page(offset, kInterval);
@@ -51,16 +62,16 @@ class Parser {
                 .form = kHeaderOnly};
     shape.closes = shape.type == kEndCommit || shape.type == kEndAbort;
     if ((shape.type & kUndoOrRedo) != 0) {
-      shape.object =
-          found.length >= pointer_.key_at + 4U ? load_big<u32>(found.data + pointer_.key_at) : 0;
+      shape.object = found.length >= object_at_.least_length(4, layout_.header_size)
+                         ? load_big<u32>(found.data + object_at_.in(found.length))
+                         : 0;
       shape.form = found.length >= pointer_end_ ? kWithPointer : kHeaderOnly;
-    } else if (shape.type >> 16 <= kEndCheckpoint >> 16) {
+    } else if (shape.type >> 16 <= kEndCheckpoint >> 16 && !builder_.astray()) {
       describe(found, shape);
     }
-    if (first_.data == nullptr) {
-      first_ = found;
+    if (!builder_.astray()) [[likely]] {
+      note(found, shape);
     }
-    last_ = found.data;
     if (found.end == record_end(layout_, found.offset, found.length) && found.end <= window_.size)
         [[likely]] {
       add(found, shape);
@@ -79,18 +90,15 @@ class Parser {
     const auto size = static_cast<u32>(window_.size);
     builder_.skip_page(size / kInterval * kInterval, size % kInterval);
     Survey& survey = builder_.survey();
-    if (first_.data != nullptr) {
-      survey.first_record = first_.offset;
-      if (layout_.clock_proved) {
-        survey.lrsns = {lrsn_of(first_.data, 0), lrsn_of(last_, 0xFF)};
-        widen(survey.times, lrsn_of(first_.data, 0).time());
-        widen(survey.times, lrsn_of(last_, 0).time());
-      }
+    if (first_ != nullptr) {
+      survey.lrsns = {lrsn_of(first_, 0), lrsn_of(last_, 0xFF)};
+      widen(survey.times, lrsn_of(first_, 0).time());
+      widen(survey.times, lrsn_of(last_, 0).time());
     }
     Parsed parsed =
         builder_.finish(~0U, [&](u64 id, u32 offset) { return id == base_.low + offset; });
     // A key that is not where the one real record has it groups records well, but may be no DBID.
-    if (pointer_.key_at != layout_.header_size + kUsualPageKey) {
+    if (object_at_ != usual_page_key(layout_)) {
       for (Tally& tally : parsed.survey.tallies) {
         tally.object = 0;
       }
@@ -106,9 +114,9 @@ class Parser {
       std::fill_n(&mask[at], form_.value_size, 0);
     }
     builder_.split().forms[kHeaderOnly] = mask;
-    if (layout_.pointer) {
+    if (layout_.pointer && pointer_.at.at >= 0) {
       mask.resize(pointer_end_, 0xFF);
-      std::fill_n(&mask[pointer_.at], form_.value_size, 0);
+      std::fill_n(&mask[pointer_.at.in(0)], form_.value_size, 0);
     }
     builder_.split().forms[kWithPointer] = mask;
   }
@@ -122,6 +130,41 @@ class Parser {
     const bool has_finest = layout_.time_at + 8 < form_.time.end();
     return Lrsn::from_clock(layout_.time_at > form_.time.at ? at[-1] : 0, layout_.value(at),
                             has_finest ? at[8] : 0);
+  }
+
+  /// The length that an interval's trailer gives for the record that starts there and goes on.
+  [[nodiscard]] u32 stated_length(u32 offset) const {
+    const auto rule = std::ranges::find(layout_.trailer, kBegins + 1, &TrailerByte::fact);
+    const auto at = static_cast<u32>(rule - layout_.trailer.begin());
+    const bool mapped = rule != layout_.trailer.end() && at != 0 && (rule - 1)->fact == kBegins;
+    return mapped ? load_big<u16>(
+                        &window_.bytes[offset / kInterval * kInterval + form_.room() + at - 1])
+                  : 0;
+  }
+
+  /// Adds to the survey a record that is part of the log.
+  void note(const FoundRecord& found, const Shape& shape) {
+    Survey& survey = builder_.survey();
+    survey.first_record = survey.first_record.value_or(found.offset);
+    const u8* clock = found.data + layout_.time_at;
+    const bool timed =
+        layout_.clock_proved && (!layout_.extended || clock[0] >= kYear1989 || clock[-1] == 1);
+    if (timed) [[likely]] {
+      first_ = first_ != nullptr ? first_ : found.data;
+      last_ = found.data;
+    } else if (layout_.clock_proved) {
+      builder_.flaw(found.offset / kInterval * kInterval, kInterval);
+    }
+    if (found.end == 0) [[unlikely]] {
+      survey.seams.missing = std::max(stated_length(found.offset), found.length) - found.length;
+    } else {
+      survey.seams.missing.reset();
+    }
+    if (options_.observer) [[unlikely]] {
+      options_.observer({base_ + found.offset,
+                         timed ? std::optional(lrsn_of(found.data, 0)) : std::nullopt, shape.type,
+                         layout_.value(found.data + layout_.urid_at), shape.closes});
+    }
   }
 
   void describe(const FoundRecord& found, Shape& shape) {
@@ -149,7 +192,7 @@ class Parser {
 
   void add_loose(u32 end) {
     builder_.add_loose(end, time_,
-                       [&] { numbers(kUnitNumbers).push_back(base_.low + builder_.end()); });
+                       [&] { numbers(kUnitNumbers).push_back(builder_.position(builder_.end())); });
   }
 
   std::vector<u64>& numbers(Numbers list) { return builder_.records().numbers[list]; }
@@ -167,8 +210,9 @@ class Parser {
 
   void add(const FoundRecord& found, const Shape& shape) {
     const u64 time = layout_.value(found.data + layout_.time_at);
-    if (found.offset != builder_.end() &&
-        (gap_ || found.offset != round_up(builder_.end(), kInterval))) [[unlikely]] {
+    if (builder_.jump_is_due() || (found.offset != builder_.end() &&
+                                   (gap_ || found.offset != round_up(builder_.end(), kInterval))))
+        [[unlikely]] {
       time_ = builder_.end() == 0 ? time : time_;
       add_loose(found.offset);
     }
@@ -177,7 +221,7 @@ class Parser {
     unsigned flags =
         lacks_room(layout_, builder_.end()) == (found.offset == builder_.end()) ? kOddStart : 0;
 
-    const u64 rba = base_.low + found.offset;
+    const u64 rba = builder_.position(found.offset);
     const u64 urid = layout_.value(found.data + layout_.urid_at);
     const u32 unit = builder_.unit_number(urid, found.offset,
                                           [&] { numbers(kUnitNumbers).push_back(rba - urid); });
@@ -187,35 +231,47 @@ class Parser {
     flags |= guess(layout_.value(found.data + layout_.undo_next_at), link, rba, kLinkNumbers)
              << kUndoNextShift;
     unsigned pointer = kAbsent;
+    const u8* data = found.data;
     if (shape.form == kWithPointer) {
       const u64 point = pointer_.is_time ? time : rba;
-      const u64 earlier = std::exchange(pages_.of(found.data + pointer_.key_at), point);
-      const u64 actual = layout_.value(found.data + pointer_.at);
+      const u64 earlier =
+          std::exchange(pages_.of(found.data + pointer_.key_at.in(found.length)), point);
+      const u64 actual = layout_.value(found.data + pointer_.at.in(found.length));
       pointer = guess(actual, earlier, point, kPointerNumbers);
+      if (copies_ != nullptr) [[unlikely]] {
+        data = copies_;
+        layout_.set_value(std::copy_n(found.data, found.length, copies_) + pointer_.at.at, 0);
+        copies_ += found.length;
+      }
     }
-    builder_.add(found.data, found.offset, found.end, shape, unit, time,
+    builder_.add(data, found.offset, found.end, shape, unit, time,
                  static_cast<u8>(flags | pointer << kPointerShift));
   }
 
   const Layout layout_;
   const Form form_;
   const Window& window_;
+  const ParseOptions& options_;
   Rba base_;
+  Place object_at_;
   PagePointer pointer_;
   u32 pointer_end_;
   SplitBuilder builder_;
   PagePoints pages_;
+  u8* copies_;  ///< A mask cannot reach a pointer near the end, so that is cleared in a copy.
   std::set<u64> named_;
-  FoundRecord first_;
+  const u8* first_ = nullptr;  ///< Of the records with a proved clock.
   const u8* last_ = nullptr;
+  u32 leading_intervals_ = 0;
   u64 time_ = 0;
   bool gap_ = false;
 };
 
 }  // namespace
 
-Parsed parse(const Knowledge& known, const Window& window, Arena& arena) {
-  Parser parser(known, window, arena);
+Parsed parse(const Knowledge& known, const Window& window, const ParseOptions& options,
+             Arena& arena) {
+  Parser parser(known, window, options, arena);
   const auto base = known.base ? std::optional(known.base->low) : std::nullopt;
   Walker(known.layout, window, base, arena.take(window.bytes.size()).data(), parser).run();
   return parser.finish();

@@ -4,6 +4,7 @@
 
 namespace arclog::db2z {
 
-Parsed parse(const Knowledge& known, const Window& window, Arena& arena);
+Parsed parse(const Knowledge& known, const Window& window, const ParseOptions& options,
+             Arena& arena);
 
 }  // namespace arclog::db2z

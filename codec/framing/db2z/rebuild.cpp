@@ -69,6 +69,8 @@ u64 resolve(unsigned guess, u64 expected, u64 origin, NumberQueue& numbers) {
 
 void place(const Layout& layout, Records& records, size_t size) {
   NumberQueue unit_distances(records.numbers[kUnitNumbers]);
+  NumberQueue jumps(records.numbers[kJumpNumbers]);
+  u64 base = records.base;
   const u32 room = layout.form().room();
   const u64 whole_intervals = size / kInterval * kInterval;
   u32 offset = 0;
@@ -90,7 +92,10 @@ void place(const Layout& layout, Records& records, size_t size) {
     }
     records.offsets[record] = offset;
     if (records.units[record] == records.unit_ids.size()) {
-      records.unit_ids.push_back(records.base + offset - unit_distances.next());
+      records.unit_ids.push_back(base + offset - unit_distances.next());
+    }
+    if ((flags & kLoose) != 0) [[unlikely]] {
+      base += jump_after(flags, jumps);
     }
     offset = static_cast<u32>(end);
   }
@@ -109,6 +114,8 @@ void finish(const Layout& original, const Records& records, MutableBytes block, 
   const std::span<u64> latest = arena.filled<u64>(records.unit_ids.size(), 0);
   NumberQueue links(records.numbers[kLinkNumbers]);
   NumberQueue pointers(records.numbers[kPointerNumbers]);
+  NumberQueue jumps(records.numbers[kJumpNumbers]);
+  u64 base = records.base;
   u64 end = 0;
   for (u32 record = 0; record < records.count; ++record) {
     const u32 offset = records.offsets[record];
@@ -116,13 +123,15 @@ void finish(const Layout& original, const Records& records, MutableBytes block, 
     const unsigned flags = records.flags[record];
     end = offset + length;
     if ((flags & kLoose) != 0) [[unlikely]] {
-      packer.skip(offset, offset + length);
+      const u64 jump = jump_after(records.flags[record], jumps);
+      packer.skip(offset, offset + length, jump);
+      base += jump;
       continue;
     }
     u8* data = &block[offset];
     __builtin_prefetch(data + 2 * kKiB, 1);
     __builtin_prefetch(data + 2 * kKiB + 64, 1);
-    const u64 rba = records.base + offset;
+    const u64 rba = base + offset;
     const u64 time = records.times[record];
     const u32 unit = records.units[record];
     const u64 urid = records.unit_ids[unit];
@@ -131,8 +140,8 @@ void finish(const Layout& original, const Records& records, MutableBytes block, 
     if (const unsigned guess = flags >> kPointerShift & 3; guess != kAbsent) {
       require(length >= pointer_end, "a record has no room for its page pointer");
       const u64 point = pointer.is_time ? time : rba;
-      const u64 earlier = std::exchange(pages.of(data + pointer.key_at), point);
-      layout.set_value(data + pointer.at, resolve(guess, earlier, point, pointers));
+      const u64 earlier = std::exchange(pages.of(data + pointer.key_at.in(length)), point);
+      layout.set_value(data + pointer.at.in(length), resolve(guess, earlier, point, pointers));
     }
     layout.set_value(data + layout.urid_at, urid);
     layout.set_value(data + layout.link_at, link);

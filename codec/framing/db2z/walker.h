@@ -33,11 +33,12 @@ struct FoundRecord {
 
 /// Calls, in log order:
 ///
-///     bool wants_more()              before each interval
-///     void interval(offset, valid)   for each interval of the block
-///     void record(FoundRecord)       for each record that starts in the block
-///     void gap()                     for bytes that are neither a record's nor free space
-///     void broken(offset)            for a valid interval whose chain of lengths fails
+///     bool wants_more()                    before each interval
+///     void interval(offset, valid, shift)  for each interval of the block; see
+///     SplitBuilder::jump_to void record(FoundRecord)             for each record that starts in
+///     the block void orphan(offset, size)            for the data of a segment whose record's
+///     start is missing void gap()                           for an interval that is not valid void
+///     broken(offset)                  for a valid interval whose chain of lengths fails
 template <class Visitor>
 class Walker {
  public:
@@ -64,15 +65,32 @@ class Walker {
   }
 
  private:
+  /// How far an interval's own RBA lies from the one that the base gives it.
+  [[nodiscard]] u64 shift_of(u32 start) const {
+    const u8* rba = &window_.bytes[start + form_.room() + layout_.trailer_rba_at.value_or(0)];
+    return base_ ? layout_.value(rba) - (*base_ + start) : 0;
+  }
+
+  /// Follows a jump in the RBAs, if it leads back to the base or the next interval confirms it.
+  bool jump(u32 start) {
+    const u64 shift = shift_of(start);
+    const bool confirmed =
+        shift == 0 || (shift % kInterval == 0 && start + 2 * kInterval <= window_.bytes.size() &&
+                       shift_of(start + kInterval) == shift);
+    if (confirmed) {
+      abandon_open();
+      shift_ = shift;
+    }
+    return confirmed;
+  }
+
   void walk_interval(u32 start, bool inside) {
     const u8* interval = &window_.bytes[start];
     const u8* trailer = interval + form_.room();
     u32 previous = chained_length(form_, interval, 0, 0);
-    const bool valid =
-        previous != 0 &&
-        (!base_ || layout_.value(trailer + layout_.trailer_rba_at.value_or(0)) == *base_ + start);
+    const bool valid = previous != 0 && (shift_of(start) == shift_ || (inside && jump(start)));
     if (inside) {
-      visitor_.interval(start, valid);
+      visitor_.interval(start, valid, shift_);
     }
     if (!valid) {
       abandon_open();
@@ -111,7 +129,7 @@ class Walker {
     }
     if (open_.data == nullptr || length <= layout_.prefix) {
       abandon_open();
-      visitor_.gap();
+      visitor_.orphan(start, length - std::min<u32>(length, layout_.prefix));
       return true;
     }
     join(segment + layout_.prefix, length - layout_.prefix);
@@ -159,6 +177,7 @@ class Walker {
   const Form form_;
   const Window& window_;
   std::optional<u64> base_;
+  u64 shift_ = 0;
   u8* joined_;
   Visitor& visitor_;
   FoundRecord open_;

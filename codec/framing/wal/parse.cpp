@@ -10,8 +10,10 @@ constexpr u64 kLongestRecord = 1024 * kMiB;
 
 class Parser {
  public:
-  Parser(const Layout& layout, const Window& window, Arena& arena)
+  Parser(const Layout& layout, const Window& window, const ParseOptions& options, Arena& arena)
       : layout_(layout),
+        own_base_(layout.base),
+        options_(options),
         bytes_(window.bytes),
         size_(static_cast<u32>(window.size)),
         builder_(window.block(), kRecordHeader, layout.page_size, arena),
@@ -58,14 +60,34 @@ class Parser {
            (expected - address) % std::max(layout_.segment_size, layout_.page_size) == 0;
   }
 
-  /// Gives up a page whose records do not chain, and returns where they go on. If they do go on in
-  /// this segment, the log did not simply end here.
-  u32 resume(u32 offset, u32 page) {
+  /// Gives up a page whose records do not chain, and returns where they go on. `ends_well` says
+  /// that the log may simply end at `offset`.
+  u32 resume(u32 offset, u32 page, bool ends_well) {
+    const bool expected = switched_ || builder_.astray();
     const u32 next = first_record_from(page);
-    if (next < size_ && !switched_) {
+    if (!expected && next < size_ && !builder_.astray()) {
       builder_.flaw(offset, next - offset);
+    } else if (!expected && !ends_well) {
+      builder_.flaw(offset, std::min(page, size_) - offset);
+    } else if (!expected) {
+      builder_.survey().stop = offset;
     }
     return next;
+  }
+
+  /// Follows a jump in the addresses, if it leads back to the block's own or the next page confirms
+  /// it.
+  void follow_jump(u32 start) {
+    if (start + kShortHeader > size_ || page_at(start) != nullptr) {
+      return;
+    }
+    const u64 before =
+        std::exchange(layout_.base, load_little<u64>(&bytes_[start + kAddress]) - start);
+    const bool confirmed =
+        layout_.in_page(layout_.base) == 0 && page_at(start) != nullptr &&
+        (layout_.base == own_base_ || page_at(start + layout_.page_size) != nullptr);
+    layout_.base = confirmed ? layout_.base : before;
+    builder_.jump_to(layout_.base - own_base_);
   }
 
   static u32 continued(const u8* page) {
@@ -93,6 +115,7 @@ class Parser {
   u32 first_record_from(u32 start) {
     chained_ = false;
     for (; start < size_; start += layout_.page_size) {
+      follow_jump(start);
       if (const u8* page = page_at(start)) {
         const u64 first = layout_.header_size(start) + round_up(continued(page), kAlignment);
         if (first < layout_.page_size) {
@@ -140,7 +163,9 @@ class Parser {
     const auto length = load_little<u32>(&bytes_[offset]);
     const u32 page_end = offset - layout_.in_page(offset) + layout_.page_size;
     if (length < kRecordHeader || length > kLongestRecord) [[unlikely]] {
-      return resume(offset, page_end);
+      return resume(
+          offset, page_end,
+          uniform(bytes_.subspan(offset, std::min(page_end, size_) - offset)) && length == 0);
     }
     const Found found = offset + length <= std::min(page_end, size_)
                             ? Found{bytes_.subspan(offset, length),
@@ -153,15 +178,17 @@ class Parser {
         builder_.count_loose({.type = kUnknownType, .length = length, .form = 1},
                              {load_little<u32>(&found.bytes[kXid]), offset, true, false});
       }
-      return first_record_from(page_end);
+      return cut_by_window ? size_ : resume(offset, page_end, true);
     }
     const u64 position = layout_.base + offset;
     if (!follows(load_little<u64>(&found.bytes[kPrevious]), position) || !(whole || cut_by_window))
         [[unlikely]] {
-      return resume(offset, std::max(page_end, found.end - layout_.in_page(found.end)));
+      return resume(offset, std::max(page_end, found.end - layout_.in_page(found.end)), !whole);
     }
     const Shape shape = shape_of(found.bytes, layout_.magic);
-    describe(found.bytes, shape, offset);
+    if (!builder_.astray()) [[likely]] {
+      describe(found, shape, offset);
+    }
     if (whole && found.end <= size_) [[likely]] {
       add(found, shape, offset);
     } else {
@@ -175,15 +202,26 @@ class Parser {
     if (layout_.in_page(found.end) != 0) [[likely]] {
       return found.end;
     }
-    const u8* page = page_at(found.end);
-    return page != nullptr && continued(page) == 0 ? layout_.start_after(found.end)
-                                                   : resume(found.end, found.end);
+    if (const u8* page = page_at(found.end); page != nullptr && continued(page) == 0) {
+      return layout_.start_after(found.end);
+    }
+    return found.end < bytes_.size() ? resume(found.end, found.end, true) : size_;
   }
 
-  void describe(Bytes record, const Shape& shape, u32 offset) {
+  void describe(const Found& found, const Shape& shape, u32 offset) {
+    const Bytes record = found.bytes;
     Survey& survey = builder_.survey();
-    if (!survey.first_record) {
-      survey.first_record = offset;
+    survey.first_record = survey.first_record.value_or(offset);
+    if (options_.check && record.size() == shape.length &&
+        record_crc(record) != load_little<u32>(&record[kCrc])) {
+      builder_.flaw(offset, found.end - offset);
+    }
+    if (options_.observer) [[unlikely]] {
+      options_.observer({{0, layout_.base + offset},
+                         std::nullopt,
+                         shape.type & kTypeMask,
+                         load_little<u32>(&record[kXid]),
+                         shape.closes});
     }
     if ((shape.type & kTypeMask) > (kAbortPrepared | kHasTransactionInfo)) {
       return;
@@ -223,7 +261,9 @@ class Parser {
     builder_.add(found.bytes.data(), offset, found.end, shape, unit, 0, flags);
   }
 
-  const Layout layout_;
+  Layout layout_;  ///< Its base follows the jumps.
+  u64 own_base_;
+  const ParseOptions& options_;
   Bytes bytes_;
   u32 size_;
   SplitBuilder builder_;
@@ -236,8 +276,9 @@ class Parser {
 
 }  // namespace
 
-Parsed parse(const Layout& layout, const Window& window, Arena& arena) {
-  return Parser(layout, window, arena).run();
+Parsed parse(const Layout& layout, const Window& window, const ParseOptions& options,
+             Arena& arena) {
+  return Parser(layout, window, options, arena).run();
 }
 
 }  // namespace arclog::wal

@@ -5,6 +5,6 @@
 
 namespace arclog::wal {
 
-Parsed parse(const Layout& layout, const Window& window, Arena& arena);
+Parsed parse(const Layout& layout, const Window& window, const ParseOptions& options, Arena& arena);
 
 }  // namespace arclog::wal

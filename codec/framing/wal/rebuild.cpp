@@ -37,7 +37,8 @@ void spread(const Layout& layout, MutableBytes block, u32 offset, u32 length, u6
 
 }  // namespace
 
-void place(const Layout& layout, Records& records, size_t size) {
+void place(Layout layout, Records& records, size_t size) {
+  NumberQueue jumps(records.numbers[kJumpNumbers]);
   records.base = layout.base;
   records.order = std::endian::little;
   NumberQueue unit_numbers(records.numbers[kUnitNumbers]);
@@ -51,6 +52,8 @@ void place(const Layout& layout, Records& records, size_t size) {
       require(offset % kAlignment == 0 && length >= kRecordHeader,
               "a WAL record is misplaced or too short");
       end = layout.record_end(offset, length);
+    } else {
+      layout.base += jump_after(records.flags[record], jumps);
     }
     require(end <= size, "a record lies outside its block");
     records.offsets[record] = offset;
@@ -61,9 +64,8 @@ void place(const Layout& layout, Records& records, size_t size) {
   }
 }
 
-void finish(const Layout& original, const Records& records, MutableBytes block) {
-  // A copy that the compiler knows the writes below cannot change.
-  const Layout layout = original;
+void finish(Layout layout, const Records& records, MutableBytes block) {
+  NumberQueue jumps(records.numbers[kJumpNumbers]);
   NumberQueue distances(records.numbers[kPreviousNumbers]);
   u64 end = 0;
   u64 previous = 0;
@@ -73,6 +75,7 @@ void finish(const Layout& original, const Records& records, MutableBytes block) 
     const u8 flags = records.flags[record];
     if ((flags & kLoose) != 0) [[unlikely]] {
       end = offset + length;
+      layout.base += jump_after(flags, jumps);
       continue;
     }
     if (offset != end) [[unlikely]] {

@@ -6,7 +6,7 @@
 // The inverse of `parse`; see Framing.
 namespace arclog::wal {
 
-void place(const Layout& layout, Records& records, size_t size);
-void finish(const Layout& layout, const Records& records, MutableBytes block);
+void place(Layout layout, Records& records, size_t size);
+void finish(Layout layout, const Records& records, MutableBytes block);
 
 }  // namespace arclog::wal

@@ -1,9 +1,7 @@
 #include "codec/framing/wal/wal_framing.h"
 
-#include "codec/framing/split_builder.h"
 #include "codec/framing/wal/parse.h"
 #include "codec/framing/wal/rebuild.h"
-#include "codec/framing/wal/record.h"
 
 namespace arclog::wal {
 namespace {
@@ -46,27 +44,39 @@ std::optional<Layout> read_page(Bytes block, size_t offset, Layout known) {
   return sound ? std::optional(known) : std::nullopt;
 }
 
-/// The layout on which two neighbouring pages agree. Failing that, the first page alone will do if
-/// it starts a segment or is where `known` leads one to expect it.
+/// The page at `offset`, if the next one agrees with it.
+std::optional<Layout> read_pair(Bytes block, size_t offset, const Layout& known) {
+  const std::optional<Layout> page = read_page(block, offset, known);
+  if (!page) {
+    return std::nullopt;
+  }
+  const auto agrees = [&](u32 page_size) {
+    Layout sized = *page;
+    sized.page_size = page_size;
+    const std::optional<Layout> next = read_page(block, offset + page_size, sized);
+    return next && next->base == page->base && next->magic == page->magic;
+  };
+  // Pages also agree at twice their true distance.
+  return agrees(page->page_size) && !agrees(page->page_size / 2) ? page : std::nullopt;
+}
+
+/// The layout on which the first two neighbouring pages agree. The first page alone will do if it
+/// starts a segment or is where `known` expects it, and the log ends in it.
 std::optional<Layout> find_layout(Bytes block, const Layout& known) {
+  std::optional<Layout> pair;
+  for (size_t offset = 0; offset < block.size() && !pair; offset += known.page_size) {
+    pair = read_pair(block, offset, known);
+  }
   const std::optional<Layout> first = read_page(block, 0, known);
-  if (first && (first->header_size(0) == kLongHeader ||
-                (first->magic == known.magic && first->base == known.base))) {
-    const std::optional<Layout> second = read_page(block, first->page_size, *first);
-    // A reused file has older pages after the end of the log, never newer ones.
-    if (!second || second->base <= first->base) {
-      return first;
-    }
+  if (!first || (first->header_size(0) != kLongHeader && first->base != known.base) ||
+      (pair && pair->base == first->base)) {
+    return pair;
   }
-  for (size_t offset = 0; offset < block.size(); offset += known.page_size) {
-    if (const std::optional<Layout> page = read_page(block, offset, known)) {
-      const std::optional<Layout> next = read_page(block, offset + page->page_size, *page);
-      if (next && next->base == page->base && next->magic == page->magic) {
-        return page;
-      }
-    }
-  }
-  return std::nullopt;
+  // Other pages after it are those of an older segment if the file is reused, or else it is
+  // damaged.
+  const Bytes end =
+      block.first(std::min<size_t>(block.size(), first->page_size)).last(kRecordHeader);
+  return !pair || (end[0] == 0 && uniform(end)) || first->base == known.base ? first : pair;
 }
 
 class WalFraming final : public Framing {
@@ -96,22 +106,10 @@ class WalFraming final : public Framing {
     expected.base += window.offset - offset_;
     return find(window, expected);
   }
-  [[nodiscard]] Parsed parse(const Window& window, Arena& arena) const override {
-    return wal::parse(layout_, window, arena);
+  [[nodiscard]] Parsed parse(const Window& window, const ParseOptions& options,
+                             Arena& arena) const override {
+    return wal::parse(layout_, window, options, arena);
   }
-  void check(Parsed& parsed) const override {
-    const Records& records = parsed.split.records;
-    for (u32 record = 0; record < records.count; ++record) {
-      const Bytes bytes(parsed.split.data[record], records.lengths[record]);
-      if ((records.flags[record] & kLoose) == 0 &&
-          record_crc(bytes) != load_little<u32>(&bytes[kCrc])) {
-        const u32 offset = records.offsets[record];
-        parsed.survey.flaws.push_back(
-            {offset, layout_.record_end(offset, records.lengths[record]) - 1});
-      }
-    }
-  }
-
   void place(Records& records, size_t size) const override { wal::place(layout_, records, size); }
   void finish(const Records& records, MutableBytes block, Arena& /*arena*/) const override {
     wal::finish(layout_, records, block);

@@ -99,6 +99,36 @@ TEST(Db2z, ADamagedIntervalCostsAboutItsOwnSizeAndIsNamed) {
   }
 }
 
+TEST(Db2z, ALostOrRepeatedIntervalDoesNotCostTheRatio) {
+  const Buffer whole = bank_log(Dialect::usual(), {}).bytes();
+  const size_t clean = compressed(whole).size();
+  for (const std::ptrdiff_t at : {2 * 4096, 100 * 4096}) {
+    for (const std::ptrdiff_t shift : {4096, -4096}) {
+      const Buffer bytes =
+          join({{whole.begin(), whole.begin() + at}, {whole.begin() + at + shift, whole.end()}});
+      const Buffer archive = compressed(bytes);
+      EXPECT_LT(archive.size(), clean + kInterval) << at << " " << shift;
+      EXPECT_EQ(summary_of(archive).extent.positions,
+                (Range<Rba>{{0, kBankStartRba}, {0, kBankStartRba + static_cast<u64>(at) - 1}}));
+      EXPECT_TRUE(decompressed(archive) == bytes);
+    }
+  }
+}
+
+TEST(Db2z, NeighbouringArchivesAgreeOnTheRecordBetweenThem) {
+  const Buffer whole = bank_log(Dialect::usual(), {}).bytes();
+  size_t spanning = 0;
+  for (size_t edge = 100 * kInterval; edge < 130 * kInterval; edge += kInterval) {
+    const Seams before =
+        summary_of(compressed(Bytes(whole).first(edge), {.codec = Codec::lz4})).seams;
+    const Seams after =
+        summary_of(compressed(Bytes(whole).subspan(edge), {.codec = Codec::lz4})).seams;
+    EXPECT_EQ(before.missing.value_or(0), after.leading) << edge;
+    spanning += after.leading != 0 ? 1 : 0;
+  }
+  EXPECT_GT(spanning, 5U);
+}
+
 TEST(Db2z, TheRangeEndsWhereTheLogDoes) {
   const Db2zWriter log = bank_log(Dialect::usual(), {});
   const Buffer padded = join({log.bytes(), Buffer(50 * kInterval)});

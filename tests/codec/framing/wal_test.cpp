@@ -10,7 +10,7 @@ using container::Summary;
 
 Summary checked(Bytes bytes) {
   MemorySource in(bytes);
-  return container::summarise(in, "", true, workers());
+  return container::summarise(in, "", {.check = true}, workers());
 }
 
 TEST(Wal, AnyPageAndSegmentSizeIsRead) {
@@ -80,6 +80,45 @@ TEST(Wal, ADamagedPageCostsAboutItsOwnSize) {
     EXPECT_EQ(summary_of(archive).flaws.size(), 1U);
     EXPECT_TRUE(decompressed(archive) == bytes);
   }
+}
+
+TEST(Wal, AChangedFirstPageHeaderCostsOnlyThatPage) {
+  const WalLog log = wal_log({});
+  const size_t clean = compressed(log.bytes).size();
+  for (const auto& [at, value] :
+       {std::pair<size_t, u8>{0, 0x10}, {11, 0x07}, {37, 0x40}, {37, 0x10}}) {
+    Buffer bytes = log.bytes;
+    bytes[at] = value;
+    const Buffer archive = compressed(bytes);
+    EXPECT_LT(archive.size(), clean + 8192) << at;
+    EXPECT_EQ(summary_of(archive).base, (Rba{0, WalOptions{}.start})) << at;
+    EXPECT_TRUE(decompressed(archive) == bytes);
+  }
+}
+
+TEST(Wal, ALostPageDoesNotCostTheRatio) {
+  Buffer bytes = wal_log({}).bytes;
+  const size_t clean = compressed(bytes).size();
+  bytes.erase(bytes.begin() + 5 * 8192, bytes.begin() + 6 * 8192);
+  const Buffer archive = compressed(bytes);
+  EXPECT_LT(archive.size(), clean + 8192);
+  EXPECT_FALSE(summary_of(archive).flaws.empty());
+  EXPECT_TRUE(decompressed(archive) == bytes);
+}
+
+TEST(Wal, DamageAtTheEdgeOfABlockIsAFlaw) {
+  constexpr size_t kEdge = 8 * kMiB;
+  const WalLog log = wal_log({.size = 9 * kMiB, .segment_size = 16 * kMiB});
+  ASSERT_FALSE(std::ranges::binary_search(log.starts, kEdge + 24));
+  const auto is_flawed = [&](size_t at, size_t size, u8 value) {
+    Buffer bytes = log.bytes;
+    std::fill_n(&bytes[at], size, value);
+    return !checked(bytes).flaws.empty();
+  };
+  EXPECT_TRUE(is_flawed(kEdge - kMiB, kMiB, 0));
+  EXPECT_TRUE(is_flawed(kEdge - 4096, 4096, 0xFF));
+  EXPECT_TRUE(is_flawed(kEdge - 1, 1, 0xA5));
+  EXPECT_TRUE(is_flawed(kEdge, kMiB, 0xFF));
 }
 
 TEST(Wal, AChangedByteInAnyPartOfARecordIsAFlawAndIsKept) {
