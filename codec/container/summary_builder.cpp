@@ -54,7 +54,8 @@ BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u
     flaws_.push_back({expected, offset + covered.first - 1});
   }
   if (stop_ && survey.first_record) {
-    flaws_.push_back({*std::exchange(stop_, std::nullopt), offset + *survey.first_record - 1});
+    flaws_.push_back({*stop_, offset + *survey.first_record - 1});
+ stop_.reset();
   }
   stop_ = survey.stop ? offset + *survey.stop : stop_;
   summary_.seams.leading = covered_ ? summary_.seams.leading : survey.seams.leading;
