@@ -1,10 +1,14 @@
 find_package(GTest REQUIRED)
 find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 
-add_library(arclog_builders STATIC support/bank.cpp support/db2z_writer.cpp support/wal_writer.cpp)
+add_library(arclog_builders STATIC
+  support/bank.cpp support/db2z_writer.cpp support/subsystem.cpp support/wal_writer.cpp)
+target_link_libraries(arclog_builders PUBLIC fmt::fmt-header-only)
 target_include_directories(arclog_builders PUBLIC ${PROJECT_SOURCE_DIR})
 add_executable(make-sample support/make_sample.cpp)
 target_link_libraries(make-sample PRIVATE arclog_builders)
+add_executable(make-site support/make_site.cpp)
+target_link_libraries(make-site PRIVATE arclog_builders)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})

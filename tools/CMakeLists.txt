@@ -1,9 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
 add_library(arclog_cli STATIC ${sources})
 target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(arclog_cli
-  PUBLIC arclog_codec nlohmann_json::nlohmann_json
+  PUBLIC arclog_bsds nlohmann_json::nlohmann_json
   PRIVATE Boost::program_options)
 
 add_executable(arclog cli/main.cpp)

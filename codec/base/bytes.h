@@ -84,6 +84,9 @@ inline const char* as_chars(const u8* bytes) { return reinterpret_cast<const cha
 inline Bytes bytes_of(std::string_view text) {
   return {reinterpret_cast<const u8*>(text.data()), text.size()};
 }
+inline MutableBytes mutable_bytes_of(std::span<char> text) {
+  return {reinterpret_cast<u8*>(text.data()), text.size()};
+}
 // NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
 
 constexpr size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }

@@ -18,6 +18,15 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+/// Runs `step`, and puts `subject` in front of the message of an Error that it throws.
+auto concerning(const std::string& subject, auto step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    throw Error(error.fault(), subject + ": " + error.what());
+  }
+}
+
 /// Refuses stored data that breaks a rule of the format.
 inline void require(bool holds, const char* problem) {
   if (!holds) [[unlikely]] {

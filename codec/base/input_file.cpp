@@ -1,6 +1,7 @@
 #include "codec/base/input_file.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,6 +74,20 @@ size_t InputFile::read(MutableBytes into) {
   return done + read_fully(into.subspan(done), [&](MutableBytes rest, size_t) {
            return files_.read(file_.number(), rest);
          });
+}
+
+std::string InputFile::read_all(size_t limit) {
+  std::string all;
+  for (size_t wanted = ranges_ ? ranges_->size() + 1 : 64 * kKiB; wanted <= limit + 1;
+       wanted = std::min(2 * wanted, std::max(wanted, limit) + 1)) {
+    const size_t done = all.size();
+    all.resize(wanted);
+    all.resize(done + read(mutable_bytes_of(all).subspan(done)));
+    if (all.size() < wanted) {
+      return all;
+    }
+  }
+  throw Error(Fault::usage, fmt::format("it is larger than the limit of {} MiB", limit / kMiB));
 }
 
 Bytes InputFile::peek(size_t size) {

@@ -15,6 +15,8 @@ class InputFile final : public Source {
   InputFile(FileSystem& files, int stream);
 
   size_t read(MutableBytes into) override;
+  /// All that is left. More than `limit` bytes are Fault::usage.
+  std::string read_all(size_t limit);
   /// The next bytes, which `read` will return again.
   Bytes peek(size_t size);
 

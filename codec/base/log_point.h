@@ -21,6 +21,9 @@ struct Rba {
     const u64 sum = rba.low + distance;
     return {static_cast<u16>(rba.high + (sum < rba.low ? 1 : 0)), sum};
   }
+  friend Rba operator-(Rba rba, u64 distance) {
+    return {static_cast<u16>(rba.high - (distance > rba.low ? 1 : 0)), rba.low - distance};
+  }
 };
 
 /// A 10-byte log record sequence number: an epoch byte, the 8-byte store clock, one finer byte.
@@ -31,7 +34,17 @@ struct Lrsn {
   static Lrsn from_clock(u8 epoch, u64 clock, u8 finest) {
     return {static_cast<u16>(u64{epoch} << 8 | clock >> 56), clock << 8 | finest};
   }
+  /// The first LRSN of that microsecond.
+  static Lrsn at(Time time);
   [[nodiscard]] Time time() const;
+  friend Lrsn operator+(Lrsn a, Lrsn b) {
+    const Rba sum = Rba{static_cast<u16>(a.high + b.high), a.low} + b.low;
+    return {sum.high, sum.low};
+  }
+  friend Lrsn operator-(Lrsn a, Lrsn b) {
+    const Rba rest = Rba{static_cast<u16>(a.high - b.high), a.low} - b.low;
+    return {rest.high, rest.low};
+  }
   friend auto operator<=>(const Lrsn&, const Lrsn&) = default;
 };
 
@@ -40,7 +53,11 @@ template <class T>
 struct Range {
   T first{};
   T last{};
-  friend bool operator==(const Range&, const Range&) = default;
+  [[nodiscard]] bool contains(const T& value) const { return first <= value && value <= last; }
+  [[nodiscard]] bool overlaps(const Range& other) const {
+    return first <= other.last && other.first <= last;
+  }
+  friend auto operator<=>(const Range&, const Range&) = default;
 };
 
 /// Twenty upper-case hexadecimal digits.
@@ -48,5 +65,7 @@ std::string to_string(Rba rba);
 std::string to_string(Lrsn lrsn);
 /// ISO 8601 with microseconds, as in 2026-11-17T14:47:52.000020Z.
 std::string to_string(Time time);
+/// Both ends, with a hyphen between.
+std::string to_string(const Range<Rba>& range);
 
 }  // namespace arclog

@@ -116,14 +116,19 @@ void OutputFile::copy_access(const InputFile& source) {
   } else if (!copy_access_list(source.descriptor(), file)) {
     mode &= S_IRWXU;
   }
-  // Where the file system refuses these, the file stays private and has today's date.
+  // Where the file system refuses this, the file stays private.
   fchmod(file, mode);
-  futimens(file, std::array{wanted.st_atim, wanted.st_mtim}.data());
+}
+
+void OutputFile::commit_in_place_of(const InputFile& previous) {
+  copy_access(previous);
+  commit(nullptr);
 }
 
 void OutputFile::commit(const InputFile* source) {
   if (durable() && source != nullptr && S_ISREG(source->status().st_mode)) {
     copy_access(*source);
+    futimens(file_.number(), std::array{source->status().st_atim, source->status().st_mtim}.data());
   }
   if ((durable() && files_.fsync(file_.number()) != 0) || !file_.close()) {
     throw_errno("write " + path_.string());

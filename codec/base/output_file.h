@@ -31,6 +31,8 @@ class OutputFile final : public Sink {
   /// Publishes the file. It takes the owner, permissions and times of `source`, as far as that
   /// opens it to no one new; with no such source it is private.
   void commit(const InputFile* source);
+  /// Publishes a new version of `previous`, with its owner and permissions and today's date.
+  void commit_in_place_of(const InputFile& previous);
 
  private:
   int open_path();

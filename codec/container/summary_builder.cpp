@@ -55,7 +55,7 @@ BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u
   }
   if (stop_ && survey.first_record) {
     flaws_.push_back({*stop_, offset + *survey.first_record - 1});
- stop_.reset();
+    stop_.reset();
   }
   stop_ = survey.stop ? offset + *survey.stop : stop_;
   summary_.seams.leading = covered_ ? summary_.seams.leading : survey.seams.leading;

@@ -89,12 +89,12 @@ std::unique_ptr<InputFile> Operand::open(Context& context) const {
                     : std::make_unique<InputFile>(context.files, path);
 }
 
-std::vector<Operand> find_logs(const Arguments& arguments) {
-  if (arguments.operands.empty()) {
+std::vector<Operand> find_logs(std::span<const std::string> words) {
+  if (words.empty()) {
     throw Error(Fault::usage, "name at least one file or folder");
   }
   std::vector<Operand> operands;
-  for (const std::string& word : arguments.operands) {
+  for (const std::string& word : words) {
     if (std::error_code ignored; word != "-" && fs::is_directory(word, ignored)) {
       add_folder(word, operands);
     } else {

@@ -17,9 +17,8 @@ struct Operand {
   [[nodiscard]] std::unique_ptr<InputFile> open(Context& context) const;
 };
 
-/// The command's operands, with each folder replaced by the files under it, in the order of their
-/// names.
-std::vector<Operand> find_logs(const Arguments& arguments);
+/// With each folder replaced by the files under it, in the order of their names.
+std::vector<Operand> find_logs(std::span<const std::string> words);
 
 struct FileJob {
   const Operand& operand;

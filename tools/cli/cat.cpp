@@ -1,6 +1,7 @@
 #include "codec/base/output_file.h"
 #include "codec/reader/log_file.h"
 #include "tools/cli/batch.h"
+#include "tools/cli/commands.h"
 
 namespace arclog::cli {
 namespace {

@@ -6,6 +6,7 @@
 #include <boost/program_options.hpp>
 #include <charconv>
 
+#include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 
 namespace arclog::cli {
@@ -16,16 +17,14 @@ namespace po = boost::program_options;
 constexpr Option kHelp{"help", 'h', "", "print this help"};
 constexpr u64 kMaxThreads = 1024;
 
-std::vector<Command> all_commands() {
-  return {compress_command(), decompress_command(), verify_command(), cat_command(),
-          info_command()};
-}
-
-std::string overview() {
+/// Of the commands whose names start with `group`.
+std::string overview(std::string_view group = "") {
   std::string text =
       "arclog compresses and manages database archive logs.\n\nUsage: arclog COMMAND [OPTIONS]\n\n";
   for (const Command& command : all_commands()) {
-    text += fmt::format("  {:12}{}\n", command.name, command.summary);
+    if (command.name.starts_with(group)) {
+      text += fmt::format("  {:18}{}\n", command.name, command.summary);
+    }
   }
   return text +
          "\nRun 'arclog COMMAND --help' for options and examples, or 'arclog --version'.\n\n"
@@ -36,10 +35,14 @@ std::string overview() {
 std::string help(const Command& command) {
   std::string text = fmt::format("Usage: arclog {} [OPTIONS] {}\n\n{}.\n\n", command.name,
                                  command.operands, command.summary);
+  size_t width = 0;
+  for (const Option& option : command.options) {
+    width = std::max(width, option.name.size() + option.value.size() + 5);
+  }
   for (const Option& option : command.options) {
     const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
-    text += fmt::format("  {:4}{:16}{}\n", letter,
-                        fmt::format("--{} {}", option.name, option.value), option.help);
+    text += fmt::format("  {:4}{:{}}{}\n", letter,
+                        fmt::format("--{} {}", option.name, option.value), width, option.help);
   }
   return text + "\n" + std::string(command.details);
 }
@@ -65,7 +68,7 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
       if (word.string_key.empty()) {
         arguments.operands.push_back(value);
       } else {
-        arguments.values[word.string_key] = value;
+        arguments.values[word.string_key].push_back(value);
       }
     }
   } catch (const po::error& error) {
@@ -74,43 +77,82 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
   return arguments;
 }
 
-int dispatch(const std::vector<std::string>& words, Context& context) {
+bool asks_for_help(std::string_view word) {
+  return word == "help" || word == "--help" || word == "-h";
+}
+
+int execute(Command command, const std::vector<std::string>& words, bool wants_help,
+            Context& context) {
+  command.options.push_back(kHelp);
+  try {
+    const Arguments arguments = parse(command, words);
+    if (!wants_help && !arguments.has(kHelp)) {
+      return command.run(arguments, context);
+    }
+  } catch (const Error& error) {
+    throw error.fault() == Fault::usage
+        ? Error(Fault::usage, fmt::format("{}. See 'arclog {} --help'", error.what(), command.name))
+        : error;
+  }
+  print(context, help(command));
+  return 0;
+}
+
+int dispatch(std::span<const std::string> words, Context& context) {
   if (words.empty()) {
     context.errors << overview();
     return static_cast<int>(Fault::usage);
   }
-  const bool wants_help = words[0] == "help" || words[0] == "--help" || words[0] == "-h";
+  const bool wants_help = asks_for_help(words[0]);
   if (words[0] == "--version" || words[0] == "-V" || (wants_help && words.size() == 1)) {
     print(context, wants_help ? overview() : "arclog " ARCLOG_VERSION "\n");
     return 0;
   }
-  const std::string& name = words[wants_help ? 1 : 0];
-  for (Command& command : all_commands()) {
-    if (command.name != name) {
-      continue;
-    }
-    command.options.push_back(kHelp);
-    try {
-      const Arguments arguments = parse(command, {words.begin() + 1, words.end()});
-      if (!wants_help && !arguments.has(kHelp)) {
-        return command.run(arguments, context);
-      }
-    } catch (const Error& error) {
-      throw error.fault() == Fault::usage
-          ? Error(Fault::usage, fmt::format("{}. See 'arclog {} --help'", error.what(), name))
-          : error;
-    }
-    print(context, help(command));
+  words = words.subspan(wants_help ? 1 : 0);
+  const std::vector<Command> commands = all_commands();
+  const std::string group = words[0] + " ";
+  const bool grouped = std::ranges::any_of(
+      commands, [&](const Command& command) { return command.name.starts_with(group); });
+  if (grouped && (words.size() == 1 ? wants_help : asks_for_help(words[1]))) {
+    print(context, overview(group));
     return 0;
   }
-  throw Error(Fault::usage, fmt::format("there is no command '{}'. See 'arclog --help'", name));
+  if (grouped && words.size() == 1) {
+    context.errors << overview(group);
+    return static_cast<int>(Fault::usage);
+  }
+  const std::string name = grouped ? group + words[1] : words[0];
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end()) {
+    throw Error(Fault::usage, fmt::format("there is no command '{}'. See 'arclog --help'", name));
+  }
+  return execute(*command, {words.begin() + (grouped ? 2 : 1), words.end()}, wants_help, context);
 }
 
 }  // namespace
 
 std::string Arguments::text(const Option& option, std::string_view otherwise) const {
   const auto found = values.find(option.name);
-  return found != values.end() ? found->second : std::string(otherwise);
+  return found != values.end() ? found->second.back() : std::string(otherwise);
+}
+
+std::vector<std::string> Arguments::all(const Option& option) const {
+  const auto found = values.find(option.name);
+  return found != values.end() ? found->second : std::vector<std::string>{};
+}
+
+std::string Arguments::required(const Option& option) const {
+  if (text(option).empty()) {
+    throw Error(Fault::usage, fmt::format("--{} {} is needed", option.name, option.value));
+  }
+  return text(option);
+}
+
+void Arguments::expect_operands(size_t count) const {
+  if (operands.size() != count) {
+    throw Error(Fault::usage, fmt::format("this takes {} operand{}, not {}", count,
+                                          count == 1 ? "" : "s", operands.size()));
+  }
 }
 
 u64 Arguments::size(const Option& option, u64 otherwise) const {

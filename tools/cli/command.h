@@ -30,14 +30,21 @@ struct Option {
 inline constexpr Option kThreads{"threads", 'T', "N",
                                  "use N threads (default and 0: one for each core)"};
 inline constexpr Option kQuiet{"quiet", 'q', "", "print errors only"};
+inline constexpr Option kForce{"force", 'f', "", "replace existing output"};
 inline constexpr Option kJson{"json", 0, "", "print JSON"};
 
 /// A parsed command line. A value that does not parse is Fault::usage.
 struct Arguments {
   std::vector<std::string> operands;
-  std::map<std::string, std::string, std::less<>> values;
+  std::map<std::string, std::vector<std::string>, std::less<>> values;
 
   [[nodiscard]] bool has(const Option& option) const { return values.contains(option.name); }
+  /// Each value, in order. The other methods take the last.
+  [[nodiscard]] std::vector<std::string> all(const Option& option) const;
+  /// The value of an option that must be given.
+  [[nodiscard]] std::string required(const Option& option) const;
+  /// Refuses any other number of operands.
+  void expect_operands(size_t count) const;
   [[nodiscard]] std::string text(const Option& option, std::string_view otherwise = {}) const;
   /// Decimal, hexadecimal after 0x, or decimal with K, M, G or T for powers of 1024.
   [[nodiscard]] u64 size(const Option& option, u64 otherwise) const;
@@ -45,19 +52,13 @@ struct Arguments {
 };
 
 struct Command {
-  std::string_view name;
+  std::string_view name;  ///< One word, or two for a command of a group.
   std::string_view operands;
   std::string_view summary;
   std::string_view details;  ///< With examples.
   std::vector<Option> options;
   int (*run)(const Arguments& arguments, Context& context);
 };
-
-Command compress_command();
-Command decompress_command();
-Command verify_command();
-Command cat_command();
-Command info_command();
 
 /// Runs `arclog WORDS...` and returns its exit code.
 int run(const std::vector<std::string>& words, Context& context);

@@ -1,5 +1,6 @@
 #include "codec/container/writer.h"
 #include "codec/reader/log_file.h"
+#include "tools/cli/commands.h"
 #include "tools/cli/convert.h"
 
 namespace arclog::cli {

@@ -1,4 +1,5 @@
 #include "codec/reader/log_file.h"
+#include "tools/cli/commands.h"
 #include "tools/cli/convert.h"
 
 namespace arclog::cli {

@@ -4,6 +4,7 @@
 
 #include "codec/reader/log_file.h"
 #include "tools/cli/batch.h"
+#include "tools/cli/commands.h"
 
 namespace arclog::cli {
 namespace {
@@ -78,7 +79,8 @@ std::string render(const Json& file) {
 int info(const Arguments& arguments, Context& context) {
   Json files = Json::array();
   const int code = for_each_file(
-      find_logs(arguments), {arguments.threads()}, context, [&](const FileJob& job) -> Epilogue {
+      find_logs(arguments.operands), {arguments.threads()}, context,
+      [&](const FileJob& job) -> Epilogue {
         LogFile file(job.input, job.operand.name(), job.workers);
         if (job.operand.from_folder && !file.recognised()) {
           return {};

@@ -2,6 +2,7 @@
 
 #include "codec/reader/log_file.h"
 #include "tools/cli/batch.h"
+#include "tools/cli/commands.h"
 
 namespace arclog::cli {
 namespace {
@@ -11,7 +12,7 @@ int verify(const Arguments& arguments, Context& context) {
   auto results = nlohmann::ordered_json::array();
   bool damaged = false;
   const int code = for_each_file(
-      find_logs(arguments), {arguments.threads(), !arguments.has(kQuiet)}, context,
+      find_logs(arguments.operands), {arguments.threads(), !arguments.has(kQuiet)}, context,
       [&](const FileJob& job) -> Epilogue {
         LogFile file(job.input, job.operand.name(), job.workers);
         const bool wanted = !job.operand.from_folder || file.recognised();

@@ -65,7 +65,11 @@ inline constexpr Form kExtended{.trailer = 37,
 /// Documented record types, each with its subtype.
 enum Type : u32 {
   kBeginUnit = 0x0020'0001,
+  kEndPhase1 = 0x0020'0004,
+  kBeginPhase2 = 0x0020'0008,
+  kPhaseTransition = 0x0020'000C,
   kEndCommit = 0x0020'0010,
+  kBeginAbort = 0x0020'0020,
   kEndAbort = 0x0020'0040,
   kBeginCheckpoint = 0x0010'0001,
   kEndCheckpoint = 0x0010'0002,

@@ -1,0 +1,102 @@
+#include "bsds/archive_file.h"
+
+#include "bsds/text.h"
+
+namespace arclog::bsds {
+namespace {
+
+bool is_archive_name(const std::string& name) {
+  const std::optional<DataSetName> parsed = DataSetName::parse(name);
+  return parsed && parsed->is_archive();
+}
+
+/// The file's own name, unless only the one stored in it looks like an archive log's.
+std::string name_of(const Path& path, const std::string& stored) {
+  const std::string whole = upper_case(path.filename());
+  const std::string stem = upper_case(path.stem());
+  const std::string own =
+      whole.ends_with(".ARCZ") || (!is_archive_name(whole) && is_archive_name(stem)) ? stem : whole;
+  return !is_archive_name(own) && is_archive_name(upper_case(stored)) ? upper_case(stored) : own;
+}
+
+FileInfo read(InputFile& input, const Path& path, const Workers& workers, bool quick) {
+  LogFile file(input, path.filename(), workers);
+  if (!file.recognised()) {
+    return {};
+  }
+  FileInfo info{.compressed = file.compressed()};
+  try {
+    // The summary of a compressed file often outlives damage to its blocks.
+    if (file.compressed() && input.ranges() != nullptr) {
+      info = LogFile(input, path.filename(), workers).describe();
+      const LogFormat format = info.summary.stream.format;
+      if (!quick && (format == LogFormat::db2z_basic || format == LogFormat::db2z_extended)) {
+        info.problems = file.verify().problems;
+      }
+      return info;
+    }
+    return file.verify();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) {
+      throw;
+    }
+    info.problems = {error.what()};
+    return info;
+  }
+}
+
+}  // namespace
+
+Span ArchiveFile::span(const Bsds& bsds) const {
+  Span span{rbas.value_or(Range<Rba>{})};
+  if (lrsns) {
+    span.start_lrsn = lrsns->first;
+    span.end_lrsn = lrsns->last;
+    span.start_time = bsds.time_of(lrsns->first);
+    // A basic-format LRSN is listed with the time of its start.
+    span.end_time = bsds.time_of(
+        stream.format == LogFormat::db2z_basic ? coarse(lrsns->last, Edge::start) : lrsns->last);
+  }
+  return span;
+}
+
+std::optional<ArchiveFile> examine_archive(InputFile& input, const Path& path,
+                                           const Workers& workers, bool quick) {
+  FileInfo info = read(input, path, workers, quick);
+  container::Summary& summary = info.summary;
+  ArchiveFile file{.path = path,
+                   .name = name_of(path, summary.name),
+                   .compressed = info.compressed,
+                   .size = summary.size,
+                   .digest = summary.digest,
+                   .problems = std::move(info.problems)};
+  const LogFormat format = summary.stream.format;
+  if (format != LogFormat::db2z_basic && format != LogFormat::db2z_extended) {
+    const bool unreadable = info.compressed && !file.problems.empty();
+    if (!is_archive_name(file.name) && !(unreadable && !file.data_set().numbered('B'))) {
+      return std::nullopt;
+    }
+    if (!unreadable) {
+      file.problems = {"it is not a Db2 archive log. Transfer it again, in binary"};
+    }
+    return file;
+  }
+  file.problems = file.problems.empty() ? describe_flaws(summary) : file.problems;
+  if (file.problems.empty() && !summary.extent.positions) {
+    file.problems = {"its content does not prove its RBAs"};
+  }
+  file.rbas = summary.extent.positions;
+  file.lrsns = summary.extent.lrsns;
+  file.stream = summary.stream;
+  file.seams = summary.seams;
+  for (const Landmark& landmark : summary.landmarks) {
+    if (landmark.kind == Landmark::Kind::begin_checkpoint) {
+      file.checkpoints.push_back(landmark.position);
+    }
+  }
+  file.units = std::move(summary.units);
+  file.lists_whole = (summary.incomplete & (container::kLandmarksCut | container::kUnitsCut)) == 0;
+  return file;
+}
+
+}  // namespace arclog::bsds

@@ -1,0 +1,156 @@
+#include <nlohmann/json.hpp>
+
+#include "bsds/inventory_json.h"
+#include "bsds/recovery/jobs.h"
+#include "bsds/recovery/runbook.h"
+#include "tools/cli/bsds/inputs.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/outputs.h"
+
+namespace arclog::cli {
+namespace {
+
+using bsds::Json;
+
+constexpr Option kFolder{"output", 'o', "OUT", "the folder to write into"};
+constexpr Option kToTime{"to-time", 0, "TIME",
+                         "recover to this time, not to the end of the archives"};
+constexpr Option kFromTime{"from-time", 0, "TIME", "no log before this time is needed"};
+constexpr Option kQuiesced{"quiesced", 0, "MEMBER", "this member was stopped; may be repeated"};
+
+std::optional<Time> time_of(const Arguments& arguments, const Option& option) {
+  const std::optional<Time> time = bsds::parse_time(arguments.text(option));
+  if (arguments.has(option) && !time) {
+    throw Error(Fault::usage,
+                fmt::format("--{} takes a time such as 2026-11-17T14:47:52Z, not '{}'", option.name,
+                            arguments.text(option)));
+  }
+  return time;
+}
+
+bsds::RecoveryRequest read_request(const Arguments& arguments, Context& context) {
+  bsds::RecoveryRequest request{
+      .to_time = time_of(arguments, kToTime),
+      .from_time = time_of(arguments, kFromTime),
+      .site = read_site(arguments, context),
+      .placement = read_placement(arguments),
+      .console = read_messages(arguments.all(kMessages), arguments, context)};
+  if (request.to_time && request.from_time > request.to_time) {
+    throw Error(Fault::usage, "--from-time lies after --to-time");
+  }
+  for (const std::string& names : arguments.all(kQuiesced)) {
+    for (const std::string_view name : bsds::split_at(names, ',')) {
+      request.quiesced.insert(bsds::upper_case(std::string(name)));
+    }
+  }
+  return request;
+}
+
+void write_files(const bsds::RecoveryPlan& plan, const bsds::RecoveryRequest& request,
+                 const Arguments& arguments, Context& context) {
+  const Path folder = arguments.text(kFolder);
+  std::filesystem::create_directories(folder);
+  Outputs outputs(context, arguments.has(kForce), bsds_paths(arguments));
+  for (const bsds::MemberPlan& member : plan.members) {
+    const std::string stem = folder / member.listed->label();
+    outputs.add(stem + ".runbook.md", bsds::write_runbook(member, plan, request));
+    outputs.add(stem + ".inventory.json", bsds::serialise({member.result}));
+    outputs.add(stem + ".jcl", bsds::recovery_job(member, request.site));
+    outputs.add(stem + ".dsnju003.txt", bsds::write_deck(member.deck));
+  }
+  outputs.commit();
+}
+
+Json describe(const bsds::MemberPlan& member) {
+  Json units = Json::array();
+  for (const bsds::OpenUnit& unit : member.units) {
+    units.push_back(to_string(unit.urid));
+  }
+  const std::string record = bsds::restart_record(member);
+  return {{"member", member.listed->label()},
+          {"restart", record.empty() ? Json() : Json(record)},
+          {"recovery_point", to_string(member.point)},
+          {"end_rba", to_string(member.log_end)},
+          {"checkpoint_rba", to_string(member.checkpoint.begin)},
+          {"in_flight", std::move(units)},
+          {"notes", member.notes}};
+}
+
+void report(const bsds::RecoveryPlan& plan, const Arguments& arguments, Context& context) {
+  Json members = Json::array();
+  report_notes(plan.notes, arguments, context);
+  for (const bsds::MemberPlan& member : plan.members) {
+    const std::string label = member.listed->label();
+    for (const std::string& note : member.notes) {
+      report_notes({fmt::format("{}: {}", label, note)}, arguments, context);
+    }
+    members.push_back(describe(member));
+    if (!arguments.has(kJson) && !arguments.has(kQuiet)) {
+      print(
+          context,
+          fmt::format("{}: {}, at {}, with {} units in flight. Start with {}.runbook.md\n", label,
+                      member.why_quiet.empty() ? bsds::restart_record(member) : "no restart record",
+                      to_string(member.point), member.units.size(),
+                      printable((Path(arguments.text(kFolder)) / label).string())));
+    }
+  }
+  Json obstacles = Json::array();
+  for (const bsds::Obstacle& obstacle : plan.obstacles) {
+    complain(context, obstacle.text);
+    obstacles.push_back(obstacle.text);
+  }
+  if (arguments.has(kJson)) {
+    print_json(context, {{"ok", plan.obstacles.empty()},
+                         {"members", members},
+                         {"obstacles", obstacles},
+                         {"notes", plan.notes}});
+  }
+}
+
+int dr_prep(const Arguments& arguments, Context& context) {
+  std::ignore = arguments.required(kFolder);
+  std::ignore = arguments.required(kArchives);
+  const bsds::RecoveryRequest request = read_request(arguments, context);
+  const bsds::Inventory inventory = read_maps(bsds_paths(arguments), arguments, context);
+  const ArchiveFiles files = read_archives(arguments.all(kArchives), false, arguments, context);
+  const auto scan = [&](const bsds::ArchiveFile& file,
+                        const std::function<void(const RecordFacts&)>& observer) {
+    concerning(file.path, [&] {
+      InputFile input(context.files, file.path);
+      LogFile(input, file.path.filename(), {context.pool, arguments.threads()}).scan(observer);
+    });
+  };
+  const bsds::RecoveryPlan plan = bsds::plan_recovery(inventory, files.logs, request, scan);
+  if (plan.obstacles.empty()) {
+    write_files(plan, request, arguments, context);
+  }
+  report(plan, arguments, context);
+  if (!plan.obstacles.empty()) {
+    throw Error(std::ranges::max(plan.obstacles, {}, &bsds::Obstacle::fault).fault,
+                "no deck was written");
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command dr_prep_command() {
+  return {
+      "dr-prep",
+      "--bsds BSDS... --archives DIR -o OUT",
+      "Write the deck, the job and the runbook for a disaster recovery",
+      R"(BSDS is the DSNJU004 listing of the BSDS copy that came with the newest archive, one for each
+member. The archives are verified, and proved to be that log, first. If anything is missing or in
+doubt, it says what, and writes nothing. A TIME is UTC unless it has an offset.
+
+Examples:
+  arclog dr-prep --bsds DB2P.dsnju004.txt --archives /archive/db2p -o dr
+  arclog dr-prep --bsds DB1A.txt DB2A.txt --archives /archive -o dr --site site.toml \
+    --to-time 2026-11-17T15:45:00+01:00
+)",
+      {kBsds, kArchives, kFolder, kToTime, kFromTime, kQuiesced, kSite, kMessages, kVolume, kUnit,
+       kCatalog, kCopy, kMaxarch, kJson, kEncoding, kLrecl, kThreads, kForce, kQuiet},
+      dr_prep};
+}
+
+}  // namespace arclog::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "tools/cli/command.h"
+
+namespace arclog::cli {
+
+Command compress_command();
+Command decompress_command();
+Command verify_command();
+Command cat_command();
+Command info_command();
+Command bsds_import_command();
+Command bsds_print_command();
+Command bsds_list_command();
+Command bsds_diff_command();
+Command bsds_locate_command();
+Command bsds_apply_command();
+Command bsds_add_archive_command();
+Command bsds_rename_command();
+Command bsds_reconcile_command();
+Command dr_prep_command();
+
+/// In the order of the help.
+inline std::vector<Command> all_commands() {
+  return {compress_command(),    decompress_command(),     verify_command(),
+          cat_command(),         info_command(),           bsds_import_command(),
+          bsds_print_command(),  bsds_list_command(),      bsds_diff_command(),
+          bsds_locate_command(), bsds_apply_command(),     bsds_add_archive_command(),
+          bsds_rename_command(), bsds_reconcile_command(), dr_prep_command()};
+}
+
+}  // namespace arclog::cli
