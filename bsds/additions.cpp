@@ -82,7 +82,16 @@ void Additions::add_if_missing(const Held& held) {
   const Range<Rba>& rbas = held.span.rbas;
   const bool stands_in = index_.copy_of(name) == 0 && held.listed != nullptr;
   if (!stands_in && (copy != 0 ? !taken(copy, rbas) : !taken(1, rbas) && !taken(2, rbas))) {
-    add(concerning(held.file->path, [&] { return DataSetName::of(held.file->name); }), held.span);
+    if (name.empty()) {
+      throw Error(Fault::usage,
+                  held.file->path.string() +
+                      " is to be added to the BSDS, so rename it to its data set name");
+    }
+    if (!name.is_archive()) {
+      notes_.push_back(fmt::format(
+          "{} is entered under its file's name, which is not like an archive log's", name));
+    }
+    add(name, held.span);
   }
 }
 

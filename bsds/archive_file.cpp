@@ -73,7 +73,7 @@ std::optional<ArchiveFile> examine_archive(InputFile& input, const Path& path,
   const LogFormat format = summary.stream.format;
   if (format != LogFormat::db2z_basic && format != LogFormat::db2z_extended) {
     const bool unreadable = info.compressed && !file.problems.empty();
-    if (!is_archive_name(file.name) && !(unreadable && !file.data_set().numbered('B'))) {
+    if (!is_archive_name(file.name) && (!unreadable || file.data_set().numbered('B'))) {
       return std::nullopt;
     }
     if (!unreadable) {

@@ -16,8 +16,8 @@ bool concerns(const Offload& offload, const LogIndex& index) {
           out_of_order(span, index).empty());
 }
 
-void add_messages(const LogIndex& index, const Console& console, Additions& additions,
-                  std::vector<DataSetName>& names, Notes& notes) {
+void add_messages(const LogIndex& index, const Console& console, bool on_trust,
+                  Additions& additions, std::vector<DataSetName>& names, Notes& notes) {
   std::set<std::pair<std::string_view, unsigned>> all;
   std::set<std::string_view> own;
   for (const auto& [name, offload] : console.offloads) {
@@ -26,9 +26,9 @@ void add_messages(const LogIndex& index, const Console& console, Additions& addi
       own.insert(name.prefix());
     }
   }
-  // Messages that can only be of one subsystem are taken at the user's word.
   const bool one_log =
-      all.size() == 1 || (all.size() == 2 && all.begin()->second != all.rbegin()->second);
+      on_trust &&
+      (all.size() == 1 || (all.size() == 2 && all.begin()->second != all.rbegin()->second));
   for (const auto& [name, offload] : console.offloads) {
     if (!own.contains(name.prefix()) && !(one_log && own.empty())) {
       notes.push_back(
@@ -135,12 +135,16 @@ std::vector<Addition> add_archives(const Bsds& bsds, std::span<const ArchiveFile
   const LogIndex index(bsds);
   Additions additions(index, given, console, notes);
   if (files.empty()) {
-    add_messages(index, console, additions, names, notes);
+    // With no archive to compare, or with a stated copy, the user's word is all there is to go by.
+    add_messages(index, console, given.copy != 0 || (index.archived(1) + index.archived(2)).empty(),
+                 additions, names, notes);
   } else {
     add_files(index, files, console, additions, names);
   }
   if (names.empty()) {
-    throw Error(Fault::absent, fmt::format("found no archive of {} to add", bsds.label()));
+    throw Error(Fault::absent, fmt::format("nothing ties an archive to {}, by prefix or by RBA. To "
+                                           "add one all the same, give --copy",
+                                           bsds.label()));
   }
   return additions.finish(maxarch);
 }

@@ -51,6 +51,7 @@ void add_map(Inventory& inventory, Bsds bsds) {
   bsds.name = known->name;
   bsds.copy = known->copy;
   bsds.header = known->header;
+  bsds.from_inventory = known->from_inventory;
   if (bsds != *known) {
     throw Error(
         Fault::conflict,

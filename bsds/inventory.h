@@ -115,6 +115,8 @@ struct Bsds {
   Settings ccsids;
   std::vector<std::string> other;
 
+  bool from_inventory = false;  ///< It was read from one, so it may have been edited. Not saved.
+
   [[nodiscard]] LogCopy& log(unsigned number) { return copies.at(number - 1); }
   [[nodiscard]] const LogCopy& log(unsigned number) const { return copies.at(number - 1); }
   /// The member's name, or else the BSDS's without its last qualifier.

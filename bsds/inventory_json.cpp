@@ -221,6 +221,7 @@ Inventory parse_inventory(std::string_view text) {
     Inventory inventory;
     for (Bsds& bsds : maps) {
       check(bsds);
+      bsds.from_inventory = true;
       add_map(inventory, std::move(bsds));
     }
     return inventory;

@@ -79,6 +79,8 @@ class Listcat::Reader {
       finish();
       line_ = line.number;
       add_to_command(text);
+    } else if (text.starts_with("IDCAMS")) {
+      read_page_header(text);
     } else if (text.starts_with("IDC")) {
       read_message(text);
     } else if (text.starts_with("THE NUMBER OF")) {
@@ -125,6 +127,19 @@ class Listcat::Reader {
       listed_.push_back(words_[1]);
     } else if (in_totals_) {
       total_ = last_number(rest);
+    }
+  }
+
+  /// As in "TIME: 15:36:44  09/01/22", with the month first.
+  void read_page_header(std::string_view text) {
+    split(text, words_);
+    const auto label = std::ranges::find(words_, "TIME:");
+    const Words date = split_at(words_.end() - label > 2 ? label[2] : "", '/');
+    if (const std::optional<Time> time =
+            date.size() == 3
+                ? parse_time(fmt::format("20{}-{}-{} {}", date[2], date[0], date[1], label[1]))
+                : std::nullopt) {
+      listcat_.time_ = std::min(listcat_.time_.value_or(*time), *time);
     }
   }
 

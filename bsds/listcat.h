@@ -18,6 +18,8 @@ class Listcat {
   /// Whether a command that ran to its end, with no filter, would have listed it and did not.
   [[nodiscard]] bool proves_gone(const DataSetName& name) const;
   [[nodiscard]] const std::unordered_set<std::string>& names() const { return names_; }
+  /// The earliest in its page headers, by the host's local clock.
+  [[nodiscard]] std::optional<Time> time() const { return time_; }
   /// Why commands prove nothing gone.
   [[nodiscard]] const Notes& doubts() const { return doubts_; }
 
@@ -28,6 +30,7 @@ class Listcat {
   std::unordered_set<std::string> not_found_;
   std::set<std::string>
       scopes_;  ///< Patterns in which * is one qualifier and a last ** is several.
+  std::optional<Time> time_;
   Notes doubts_;
 };
 

@@ -1,6 +1,7 @@
 #include "bsds/log_index.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "bsds/text.h"
 
@@ -157,12 +158,12 @@ void LogIndex::add_pieces(unsigned copy, std::vector<Range<Rba>>& superseded) {
   const std::vector<LogEntry>& entries = bsds_.log(copy).archives;
   // Entries without a clock are older than a restart if the list shows its successor after them.
   std::optional<Rba> ceiling;
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const Range<Rba>& listed = entry->span.rbas;
-    const bool buried = ceiling && listed.first >= *ceiling && !bsds_.start_of(entry->span);
-    const std::optional<Range<Rba>> rbas = buried ? std::nullopt : surviving(entry->span);
+  for (const LogEntry& entry : std::views::reverse(entries)) {
+    const Range<Rba>& listed = entry.span.rbas;
+    const bool buried = ceiling && listed.first >= *ceiling && !bsds_.start_of(entry.span);
+    const std::optional<Range<Rba>> rbas = buried ? std::nullopt : surviving(entry.span);
     if (rbas) {
-      pieces.push_back({&*entry, *rbas});
+      pieces.push_back({&entry, *rbas});
       ranges.push_back(*rbas);
       ceiling = restarted_at(listed.first) ? listed.first : ceiling;
     }

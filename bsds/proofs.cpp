@@ -27,7 +27,7 @@ class Clocks {
         (*listed <= *found + std::chrono::microseconds(16) && *found < *listed + Tenths(1))) {
       return std::strong_ordering::equal;
     }
-    return *listed <=> *found;
+    return listed <=> found;
   }
 
  private:
@@ -174,6 +174,11 @@ std::string out_of_order(const Span& span, const LogIndex& index) {
     }
   }
   return "";
+}
+
+bool refutes(const ArchiveFile& file, const Checkpoint& checkpoint) {
+  return file.rbas && file.rbas->contains(checkpoint.begin) && file.lists_whole &&
+         !std::ranges::binary_search(file.checkpoints, checkpoint.begin);
 }
 
 std::string broken_seam(const ArchiveFile& previous, const ArchiveFile& next) {

@@ -21,6 +21,9 @@ std::string contradiction(const ArchiveFile& file, const LogIndex& index, const 
 /// Whether the clocks of a stretch fit between those of the listed logs before and after it.
 std::string out_of_order(const Span& span, const LogIndex& index);
 
+/// Whether the file holds the RBA at which a checkpoint is listed, and has none there.
+bool refutes(const ArchiveFile& file, const Checkpoint& checkpoint);
+
 /// Whether `next` goes on from `previous`, by member, LRSNs, the spanning record and open units.
 std::string broken_seam(const ArchiveFile& previous, const ArchiveFile& next);
 

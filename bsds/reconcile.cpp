@@ -161,6 +161,20 @@ class Reconciler {
         }
       }
     }
+    for (const Held& held : holdings.held) {
+      const std::vector<Checkpoint>& queue = index_.bsds().checkpoints;
+      const auto absent = std::ranges::find_if(queue, [&](const Checkpoint& checkpoint) {
+        return refutes(*held.file, checkpoint) &&
+               !index_.superseded().overlaps({checkpoint.begin, checkpoint.begin});
+      });
+      if (absent != queue.end()) {
+        add({Kind::range_mismatch,
+             fmt::format("{} has no checkpoint at RBA {}, where the queue has one",
+                         held.file->path.string(), to_string(absent->begin)),
+             0, held.file->name, held.span.rbas});
+        std::erase(addable_, held.span.rbas);
+      }
+    }
     for (const Clash& clash : find_clashes(holdings, index_)) {
       const Range<Rba>& rbas = clash.second->span.rbas;
       add({clash.same_range ? Kind::copies_differ : Kind::broken_chain, clash.text, 0,
@@ -176,9 +190,12 @@ class Reconciler {
     std::set<DataSetName> unlisted;
     for (const std::string& text : listcat.names()) {
       const DataSetName name = DataSetName::parse(text).value_or(DataSetName());
-      if (const unsigned copy = name.is_archive() ? index_.copy_of(name) : 0; copy != 0) {
+      if (const DataSet* set = index_.find(name)) {
+        catalogued_copies_.insert(set->copy);
+        newest_catalogued_ = std::max(newest_catalogued_, std::optional(set->span.rbas.first));
+      } else if (const unsigned copy = name.is_archive() ? index_.copy_of(name) : 0; copy != 0) {
         catalogued_copies_.insert(copy);
-        if (index_.find(name) == nullptr && !reported_.contains(text)) {
+        if (!reported_.contains(text)) {
           unlisted.insert(name);
         }
       }
@@ -190,18 +207,27 @@ class Reconciler {
     }
   }
 
+  /// A LISTCAT that ran before an offload says nothing of that archive.
+  [[nodiscard]] bool older_than_listcat(const DataSet& set) const {
+    const std::optional<Time> made = set.entry->made;
+    return set.span.rbas.first <= newest_catalogued_ ||
+           (made && listcat_->time() > *made + std::chrono::minutes(1));
+  }
+
   /// Returns whether the data set counts toward the recoverable log.
   bool check_entry(const DataSet& set) {
     const bool here = at_hand_.contains(&set);
     // A catalog says nothing of a data set that was never in it.
     const bool in_catalog = listcat_ != nullptr && set.entry->catalogued;
-    const bool gone = in_catalog && listcat_->proves_gone(set.name());
+    const bool gone = in_catalog && listcat_->proves_gone(set.name()) && older_than_listcat(set);
     if (listcat_ != nullptr && listcat_->lists(set.name())) {
       return true;
     }
     const bool looked_here =
         holdings_ != nullptr && (copies_at_hand_.empty() || copies_at_hand_.contains(set.copy));
-    const bool looked_there = in_catalog && catalogued_copies_.contains(set.copy);
+    const bool looked_there =
+        in_catalog && (catalogued_copies_.empty() || catalogued_copies_.contains(set.copy) ||
+                       listcat_->proves_gone(set.name()));
     const auto report = [&](std::string_view state) {
       add({Kind::missing_data_set, fmt::format("{} {}", set.name(), state), set.copy,
            set.name().text(), set.span.rbas});
@@ -241,7 +267,7 @@ class Reconciler {
       result_.available.at(copy - 1) = RbaSet(std::move(ranges));
       if (const size_t count = unchecked_.at(copy - 1); count != 0) {
         result_.notes.push_back(fmt::format(
-            "{} archives of copy {} are not checked, since {}", count, copy,
+            "{} of the archives of copy {} went unchecked, since {}", count, copy,
             holdings_ != nullptr
                 ? "no file of that copy is here. They are not counted as recoverable"
                 : "nothing that was given could show them. They are counted as listed"));
@@ -294,6 +320,7 @@ class Reconciler {
   std::unordered_set<std::string> reported_;
   std::set<unsigned> copies_at_hand_;
   std::set<unsigned> catalogued_copies_;
+  std::optional<Rba> newest_catalogued_;  ///< Its start.
   std::array<size_t, 2> unchecked_{};
   std::vector<Range<Rba>> addable_;
   std::vector<Rba> breaks_;
@@ -326,8 +353,9 @@ Deck repair_deck(const Reconciliation& result, const Holdings* holdings, Additio
                  std::optional<size_t> maxarch, Notes& notes) {
   std::set<Range<Rba>> doubted;
   for (const Finding& finding : result.findings) {
-    if (finding.rbas &&
-        (finding.kind == Kind::broken_chain || finding.kind == Kind::copies_differ)) {
+    const bool of_sound_file = finding.kind == Kind::range_mismatch && finding.copy == 0;
+    if (finding.rbas && (of_sound_file || finding.kind == Kind::broken_chain ||
+                         finding.kind == Kind::copies_differ)) {
       doubted.insert(*finding.rbas);
     }
   }

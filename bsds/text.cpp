@@ -100,8 +100,8 @@ std::optional<std::string_view> after(std::string_view text, std::string_view pr
 
 std::optional<u32> parse_number(std::string_view text) {
   u32 number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, problem] = std::from_chars(text.data(), last, number);
+  const char* const last = std::to_address(text.end());
+  const auto [end, problem] = std::from_chars(std::to_address(text.begin()), last, number);
   return problem == std::errc{} && end == last && text.size() <= 9 ? std::optional(number)
                                                                    : std::nullopt;
 }

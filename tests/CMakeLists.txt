@@ -3,8 +3,7 @@ find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 
 add_library(arclog_builders STATIC
   support/bank.cpp support/db2z_writer.cpp support/subsystem.cpp support/wal_writer.cpp)
-target_link_libraries(arclog_builders PUBLIC fmt::fmt-header-only)
-target_include_directories(arclog_builders PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(arclog_builders PUBLIC arclog_codec)
 add_executable(make-sample support/make_sample.cpp)
 target_link_libraries(make-sample PRIVATE arclog_builders)
 add_executable(make-site support/make_site.cpp)
@@ -14,8 +13,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})
 target_link_libraries(arclog_tests
   PRIVATE arclog_builders arclog_cli GTest::gmock_main ${rapidcheck_LIBRARY})
-# The tests' own code gains nothing from the optimiser, and compiles twice as fast without most of it.
-target_compile_options(arclog_tests PRIVATE -O1)
+# The tests' own code gains nothing from the optimiser.
+target_compile_options(arclog_tests PRIVATE -O0)
+target_precompile_headers(arclog_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 
 include(GoogleTest)
 gtest_discover_tests(arclog_tests DISCOVERY_MODE PRE_TEST)

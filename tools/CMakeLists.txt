@@ -5,6 +5,8 @@ target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}
 target_link_libraries(arclog_cli
   PUBLIC arclog_bsds nlohmann_json::nlohmann_json
   PRIVATE Boost::program_options)
+target_compile_options(arclog_cli PRIVATE ${lighter_optimiser})
+target_precompile_headers(arclog_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 add_executable(arclog cli/main.cpp)
 target_link_libraries(arclog PRIVATE arclog_cli)

@@ -43,6 +43,8 @@ bool add_parameters(const Line& line, std::string_view list, Statement& statemen
       statement.with(keyword);
     } else if (keyword == "PASSWORD" && sign + 1 != part.size()) {
       statement.with(keyword, std::string(kHiddenPassword));
+    } else if (contains(part.substr(0, part.rfind('=')), "PASSW")) {
+      fail_at(line.number, "the password parameter is misspelt, or lacks the comma before it");
     } else {
       statement.with(keyword, std::string(part.substr(sign + 1)));
     }

@@ -191,7 +191,7 @@ void warn_of_losses(const Bsds& old_bsds, const Bsds& new_bsds, Notes& notes) {
   const RbaSet unarchived = before.in_active_logs() - after.in_active_logs() - archived;
   for (const Range<Rba>& range : unarchived.ranges()) {
     if (range.first <= new_bsds.highest_written &&
-        !(truncates && !archived.empty() && range.first > archived.ranges().back().last)) {
+        (!truncates || archived.empty() || range.first <= archived.ranges().back().last)) {
       notes.push_back(fmt::format(
           "this deletes the active log with RBA {}, which no archive holds, and so leaves a gap",
           to_string(range)));

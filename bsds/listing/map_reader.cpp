@@ -68,6 +68,15 @@ void MapReader::read(const Line& line) {
   if (read_heading() || read_title() || is_furniture(squeezed_, words_)) {
     return;
   }
+  if (std::exchange(password_wraps_, words_.back() == "PASSWORD=") && !contains(words_[0], "=")) {
+    bsds_.ddf["PASSWORD"] = kHiddenPassword;
+    words_.erase(words_.begin());
+    if (words_.empty()) {
+      return;
+    }
+    line_.text = {words_.front().begin(), words_.back().end()};
+    squeezed_ = squeeze(line_.text);
+  }
   const bool entry_like =
       (opens_entry(words_) && (words_[0] == "EMPTY" || continues_entry(words_))) ||
       (contains(squeezed_, " VOL=") && contains(squeezed_, " UNIT="));

@@ -47,6 +47,7 @@ class MapReader {
   std::string name_line_;
   std::optional<bool> sharing_;
   unsigned digits_ = 0;
+  bool password_wraps_ = false;  ///< Its value is the next line's first word.
 
   unsigned copy_ = 0;  ///< Of the latest log section.
   bool active_ = false;

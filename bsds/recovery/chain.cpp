@@ -7,8 +7,11 @@ namespace {
 
 class ChainBuilder {
  public:
-  ChainBuilder(const LogIndex& index, const Holdings& holdings)
-      : index_(index), holdings_(holdings), archived_(index.archived(1) + index.archived(2)) {}
+  ChainBuilder(const LogIndex& index, const Holdings& holdings, const Console& console)
+      : index_(index),
+        holdings_(holdings),
+        console_(console),
+        archived_(index.archived(1) + index.archived(2)) {}
 
   Chain build(std::optional<Time> from) {
     if (from) {
@@ -125,7 +128,10 @@ class ChainBuilder {
     for (const Range<Rba>& range : absent.ranges()) {
       const std::string text = fmt::format("RBA {} is listed in {}, but no file holds it",
                                            to_string(range), names_in(range));
-      if (range.last < first && range.last >= floor_) {
+      if (range.last < floor_) {
+        continue;
+      }
+      if (range.last < first) {
         chain_.notes.push_back(text +
                                ". A recovery from an earlier image copy needs it on the host");
       } else {
@@ -170,16 +176,25 @@ class ChainBuilder {
         known = std::max(known, rbas->last);
       }
     }
+    for (const auto& [name, offload] : console_.offloads) {
+      const bool own =
+          index_.copy_of(name) != 0 || name.prefix() == last.held->file->data_set().prefix();
+      if (const std::optional<Range<Rba>> rbas = index_.surviving(offload.span()); rbas && own) {
+        known = std::max(known, rbas->last);
+      }
+    }
     if (known >= end_ && !explained_.overlaps({end_, end_})) {
-      object({end_, known}, fmt::format("the listing shows log up to RBA {}, but the newest "
-                                        "archive is missing: none holds RBA {}. "
-                                        "If it is lost, recover to an earlier point with --to-time",
-                                        to_string(known), to_string(Range<Rba>{end_, known})));
+      object({end_, known},
+             fmt::format("the listing or a DSNJ003I shows log up to RBA {}, but the newest "
+                         "archive is missing: none holds RBA {}. "
+                         "If it is lost, recover to an earlier point with --to-time",
+                         to_string(known), to_string(Range<Rba>{end_, known})));
     }
   }
 
   const LogIndex& index_;
   const Holdings& holdings_;
+  const Console& console_;
   RbaSet archived_;
   RbaSet at_hand_;
   RbaSet log_;        ///< Both of those.
@@ -199,8 +214,9 @@ void Chain::stop_at_first_obstacle() {
   obstacles.clear();
 }
 
-Chain build_chain(const LogIndex& index, const Holdings& holdings, std::optional<Time> from) {
-  return ChainBuilder(index, holdings).build(from);
+Chain build_chain(const LogIndex& index, const Holdings& holdings, const Console& console,
+                  std::optional<Time> from) {
+  return ChainBuilder(index, holdings, console).build(from);
 }
 
 }  // namespace arclog::bsds

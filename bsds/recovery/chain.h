@@ -28,6 +28,7 @@ struct Chain {
 };
 
 /// Gaps, damage and absent files before `from` do not count.
-Chain build_chain(const LogIndex& index, const Holdings& holdings, std::optional<Time> from);
+Chain build_chain(const LogIndex& index, const Holdings& holdings, const Console& console,
+                  std::optional<Time> from);
 
 }  // namespace arclog::bsds

@@ -40,21 +40,18 @@ class MemberPlanner {
       check_result(last->rbas.last);
       choose_source();
     }
+    if (bsds_.from_inventory) {
+      plan_.notes.push_back(fmt::format(
+          "this starts from an inventory, and {} must list the same logs. If the inventory was "
+          "edited, run the decks of those edits before this deck: put them first in step CHANGE",
+          plan_.source));
+    }
     return std::move(plan_);
   }
 
  private:
   void object(const std::string& text) {
     obstacles_.push_back({fmt::format("{}: {}", bsds_.label(), text)});
-  }
-
-  /// Whether a file at hand shows that no checkpoint begins there.
-  [[nodiscard]] bool refuted(const Checkpoint& checkpoint) const {
-    return std::ranges::any_of(links_, [&](const Link& link) {
-      const ArchiveFile& file = *link.held->file;
-      return link.rbas.contains(checkpoint.begin) && file.lists_whole &&
-             !std::ranges::binary_search(file.checkpoints, checkpoint.begin);
-    });
   }
 
   bool choose_checkpoint(Rba end) {
@@ -65,27 +62,24 @@ class MemberPlanner {
                                   (!limit_ || !bsds_.sharing || checkpoint.lrsn <= limit_);
                          });
     std::ranges::sort(usable, std::greater(), &Checkpoint::begin);
-    if (std::ranges::all_of(usable,
-                            [&](const Checkpoint& checkpoint) { return refuted(checkpoint); })) {
-      object(
-          usable.empty()
-              ? fmt::format(
-                    "the BSDS's queue has no completed checkpoint before the restart point, RBA "
-                    "{}. "
-                    "Choose a later point, or use the BSDS copy of an archive nearer to this one",
-                    to_string(end))
-              : "none of the checkpoints in the BSDS's queue is in the archives at its RBA, so the "
-                "listing is of another log");
+    if (usable.empty()) {
+      object(fmt::format(
+          "the BSDS's queue has no completed checkpoint before the restart point, RBA {}. "
+          "Choose a later point, or use the BSDS copy of an archive nearer to this one",
+          to_string(end)));
       return false;
     }
     plan_.checkpoint = usable[0];
-    if (refuted(usable[0])) {
-      plan_.notes.push_back(
-          fmt::format("the queue has a checkpoint at RBA {}, where the archive shows none. Check "
-                      "it with DSN1LOGP",
-                      to_string(usable[0].begin)));
+    const auto other = std::ranges::find_if(links_, [&](const Link& link) {
+      return link.rbas.contains(usable[0].begin) && refutes(*link.held->file, usable[0]);
+    });
+    if (other != links_.end()) {
+      object(fmt::format(
+          "the restart needs the queue's checkpoint at RBA {}, but {} has none there. The "
+          "listing and that file are of different logs",
+          to_string(usable[0].begin), other->held->file->path.string()));
     }
-    return true;
+    return other == links_.end();
   }
 
   void write_deck() {
@@ -136,6 +130,15 @@ class MemberPlanner {
                               request_.site.maxarch, plan_.notes);
   }
 
+  [[nodiscard]] std::string volumes_of(const DataSet& set) const {
+    std::string volumes;
+    for (const LogEntry& entry :
+         set.volumes == 1 ? std::span(set.entry, 1) : plan_.result.log(set.copy).archives) {
+      volumes += entry.name == set.name() ? (volumes.empty() ? "" : " ") + entry.volume : "";
+    }
+    return volumes;
+  }
+
   /// The new BSDS must list all the log that the restart reads, up to `last`.
   void check_result(Rba last) {
     const LogIndex index(plan_.result);
@@ -154,6 +157,12 @@ class MemberPlanner {
                       "archives must be on the host",
                       to_string(first)));
     }
+    if (plan_.why_quiet.empty() && bsds_.highest_written > plan_.log_end && !request_.to_time) {
+      plan_.notes.push_back(fmt::format(
+          "the listing shows log written up to RBA {}, past the archives. Its commits are lost, "
+          "unless a later archive or the active logs turn up",
+          to_string(bsds_.highest_written)));
+    }
     if (!plan_.why_quiet.empty() &&
         (!plan_.units.empty() || bsds_.highest_written > plan_.log_end)) {
       plan_.notes.emplace_back(
@@ -167,8 +176,8 @@ class MemberPlanner {
                                                                                          : set;
       }
       if (set != nullptr) {
-        plan_.uploads.push_back(
-            {link.held->file, set->entry, set->copy, link.rbas.overlaps({first, last})});
+        plan_.uploads.push_back({link.held->file, set->entry, set->copy, volumes_of(*set),
+                                 link.rbas.overlaps({first, last})});
       }
     }
   }

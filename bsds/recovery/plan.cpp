@@ -21,9 +21,9 @@ class Planner {
         indexes_(inventory.begin(), inventory.end()),
         sorting_(sort_files(indexes_, files, request.console)) {
     for (size_t at = 0; at < indexes_.size(); ++at) {
-      Candidate& member = members_.emplace_back(
-          Candidate{indexes_[at], sorting_.maps[at],
-                    build_chain(indexes_[at], sorting_.maps[at], request.from_time)});
+      Candidate& member = members_.emplace_back(Candidate{
+          indexes_[at], sorting_.maps[at],
+          build_chain(indexes_[at], sorting_.maps[at], request.console, request.from_time)});
       member.why_quiet = why_quiet(member);
     }
   }
@@ -31,6 +31,13 @@ class Planner {
   RecoveryPlan plan(const Scanner& scan) {
     check_roll();
     check_strays();
+    std::vector<Candidate> restarted;
+    std::ranges::copy_if(members_, std::back_inserter(restarted),
+                         [&](const Candidate& member) { return !leave_out(member); });
+    members_ = std::move(restarted);
+    if (members_.empty()) {
+      object("no file is an archive of any member");
+    }
     for (Candidate& member : members_) {
       check_chain(member);
     }
@@ -82,8 +89,8 @@ class Planner {
       return "--quiesced names it";
     }
     const auto newest = std::ranges::max_element(bsds.checkpoints, {}, &Checkpoint::begin);
-    if (newest == bsds.checkpoints.end() || !newest->shutdown || links.empty() ||
-        newest->end > links.back().rbas.last) {
+    if (newest == bsds.checkpoints.end() || !newest->shutdown ||
+        (!links.empty() && newest->end > links.back().rbas.last)) {
       return "";
     }
     // A start takes a checkpoint, so a later one shows that the member ran again.
@@ -92,6 +99,23 @@ class Planner {
       return !checkpoints.empty() && checkpoints.back() > newest->end;
     });
     return ran_again ? "" : "its last checkpoint is a shutdown checkpoint";
+  }
+
+  /// A member that was stopped long ago has no archives at hand, and needs none.
+  bool leave_out(const Candidate& member) {
+    if (member.why_quiet.empty() || !member.holdings.held.empty() ||
+        !member.holdings.rejected.empty()) {
+      return false;
+    }
+    const Bsds& bsds = member.bsds();
+    for (const DataSet& set : member.index.data_sets()) {
+      if (set.closed && set.span.end_lrsn) {
+        quiet_end_ = std::max(quiet_end_, {*set.span.end_lrsn, set.name().text()});
+      }
+    }
+    plan_.notes.push_back(fmt::format("member {} is left out: it has no archive here, and {}",
+                                      bsds.member, member.why_quiet));
+    return true;
   }
 
   /// Every member that a listing names has a listing of its own, or is known to be quiet.
@@ -167,6 +191,10 @@ class Planner {
     proved.stop_at_first_obstacle();
     const Span* last = proved.links.empty() ? nullptr : &proved.links.back().held->span;
     const std::optional<Time> end = last != nullptr ? bsds.end_of(*last) : std::nullopt;
+    if (end && request_.from_time > end && member.why_quiet.empty()) {
+      object(fmt::format("{}: --from-time lies after its archives, which end at {}", bsds.label(),
+                         to_string(*end)));
+    }
     if (request_.to_time && end >= request_.to_time) {
       member.chain = std::move(proved);
       return;
@@ -219,7 +247,7 @@ class Planner {
       object(
           fmt::format("{} goes past the recovery point, so its member was not quiet there and its "
                       "log has to be "
-                      "cut too. Give its listing with --bsds",
+                      "cut too. Give its listing and its archives",
                       quiet_end_.second));
     }
     return limit;
@@ -251,7 +279,7 @@ class Planner {
   std::vector<Candidate> members_;
   std::set<std::string> used_;  ///< The words of --quiesced that have named a member.
   std::set<u32> quiet_ids_;
-  std::pair<Lrsn, std::string> quiet_end_;  ///< The latest file of a quiet member with no listing.
+  std::pair<Lrsn, std::string> quiet_end_;  ///< The latest log of a member that is left out.
   RecoveryPlan plan_;
 };
 

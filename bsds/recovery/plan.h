@@ -19,6 +19,7 @@ struct Upload {
   const ArchiveFile* file;
   const LogEntry* entry;  ///< In MemberPlan::result.
   unsigned copy;
+  std::string volumes;
   bool for_restart;  ///< Otherwise only RECOVER reads it.
 };
 

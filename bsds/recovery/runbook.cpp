@@ -174,12 +174,12 @@ class RunbookWriter {
     line(
         "| Data set | File | Bytes | Cylinders | Volume | Unit | Catalogued | Needed for "
         "|\n|---|---|--:|--:|---|---|---|---|");
-    for (const auto& [file, entry, copy, for_restart] : member_.uploads) {
+    for (const auto& [file, entry, copy, volumes, for_restart] : member_.uploads) {
       const u64 cylinders =
           round_up(file->size, kBlockSize * kBlocksPerCylinder) / (kBlockSize * kBlocksPerCylinder);
       line("| `{}` | {} | {} | {}{} | {} | {} | {} | {} |", entry->name,
            plain_text(file->path.string()), file->size, cylinders,
-           cylinders > kMostBasicCylinders ? ", DSNTYPE=LARGE" : "", entry->volume, entry->unit,
+           cylinders > kMostBasicCylinders ? ", DSNTYPE=LARGE" : "", volumes, entry->unit,
            entry->catalogued ? "Yes" : "No",
            for_restart ? "The restart"
            : file->rbas.value_or(Range<Rba>{}).first < member_.checkpoint.begin

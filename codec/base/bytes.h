@@ -7,6 +7,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 /// Compiles a hot loop for AVX2 too; the loader picks the version that the processor runs.

@@ -110,18 +110,17 @@ class FieldSearch {
   void choose(int column) {
     const u32 plain = plain_[at(column)];
     choices_.clear();
-    if (open_ && widen(*open_)) {
-      open_->continues = true;
-      open_->price = open_->cost;
+    if (auto open = std::exchange(open_, std::nullopt); open && widen(*open)) {
+      open->continues = true;
+      open->price = open->cost;
       // A copy also covers rare changes that the sample has missed.
-      if (open_->cost < plain || (open_->cost == 0 && open_->field.link != kPrevious)) {
-        if (open_->cost <= least_gain_ && adopt(*open_)) {
+      if (open->cost < plain || (open->cost == 0 && open->field.link != kPrevious)) {
+        if (open->cost <= least_gain_ && adopt(*open)) {
           return;
         }
-        choices_.push_back(*open_);
+        choices_.push_back(*open);
       }
     }
-    open_.reset();
     if (plain > least_gain_) {
       std::vector<Sample::Source> sources =
           sample_.likely_sources(at(column), effort_.sources_to_try);

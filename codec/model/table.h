@@ -118,6 +118,7 @@ class Tables {
   /// The class whose rows `link` leads to.
   [[nodiscard]] const Table& linked(const Table& table, u8 link) const {
     const bool by_unit = link >= kFirstUnitLink && link < kFirstKeyLink;
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): tables are never temporaries.
     return by_unit ? tables_[table.plan.unit_classes[link - kFirstUnitLink]] : table;
   }
 

@@ -165,6 +165,8 @@ TEST_F(AddArchiveTest, TakesTheRangesFromTheFileOnce) {
 }
 
 TEST_F(AddArchiveTest, TakesAMessageAlone) {
+  write_text("other", Subsystem::on_paper(2).dsnj003i(1));
+  expect(1, {"bsds", "add-archive", "inv.json", "other"});
   write_text("syslog", "IEF403I STARTED\n" + system_.dsnj003i(3));
   expect(0, {"bsds", "add-archive", "inv.json", "syslog"});
   EXPECT_EQ(newest()["volume"], "T04714");

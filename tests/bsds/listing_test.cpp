@@ -92,7 +92,7 @@ TEST_F(ListingTest, ReadsABinaryDownload) {
   const std::string records =
       each_line(text, [](const std::string& line) { return fmt::format("{:133}", line); });
   write_text("fixed.txt", records);
-  // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe)
+  // NOLINTNEXTLINE(bugprone-command-processor, concurrency-mt-unsafe)
   ASSERT_EQ(std::system("iconv -t IBM037 fixed.txt >map.bin"), 0);
   EXPECT_EQ(
       expect(0, {"bsds", "import", "map.bin", "--encoding", "IBM037", "--lrecl", "133", "-o", "-"})
@@ -119,6 +119,8 @@ TEST_F(ListingTest, KeepsUnknownSectionsButNoPassword) {
   system.sections = kSections;
   std::string all = inventory_of(system.listing());
   all += expect(0, {"bsds", "print", "map.txt"}).output;
+  all += expect(0, {"bsds", "print", "inv.json"}).output;
+  all += inventory_of(replaced(system.listing(), "=SESAME", "=\n1  PAGE 2\n SESAME"));
   EXPECT_THAT(all, HasSubstr("WITH A VALUE   42"));
   EXPECT_THAT(all, Not(HasSubstr("SESAME")));
   const json member = report(0, {"bsds", "list", "map.txt"})["members"][0];

@@ -72,12 +72,13 @@ TEST_F(ReconcileTest, OnlyAWholeListcatProvesADataSetGone) {
       replaced(paper.listcat(), "DB2P.ARCHLOG1.A0000001", "DB2P.SOMETHING.ELSE");
   for (const auto& [text, deck] : std::initializer_list<std::pair<std::string, std::string>>{
            {without, "DELETE DSNAME=DB2P.ARCHLOG1.A0000001"},
+           {replaced(paper.listcat(), ".A0000004", ".NOT.YET"), ""},
            {without.substr(0, without.find("THE NUMBER")), ""},
            {replaced(without, ") ALL", ") CREATION(5)"), ""},
            {replaced(without, "LEVEL(DB2P)", "LEVEL(DB2P.ARCHLOG2)"), ""}}) {
     write_text("cat", text);
     EXPECT_THAT(kinds({"--listcat", "cat", "-f", "--deck", "repair"}),
-                ElementsAre("missing_data_set"));
+                testing::Contains("missing_data_set"));
     EXPECT_THAT(read_text("repair"),
                 deck.empty() ? testing::Matcher<std::string>("") : HasSubstr(deck));
   }

@@ -73,6 +73,9 @@ TEST_F(RecoveryTest, EveryMemberMustBeAccountedFor) {
   members[1].write("logs");
   EXPECT_THAT(refusal(1, {second_}), HasSubstr("DB1A is not accounted for"));
   prepare(0, {second_, "--quiesced", "db1a"});
+  write_text(first_, members[0].listing());
+  refusal(1, {first_, second_});
+  EXPECT_EQ(prepare(0, {first_, second_, "--quiesced", "DB1A"})["members"].size(), 1U);
 
   members[0].checkpoints.back().shutdown = true;
   members[0].write("logs");
@@ -97,6 +100,8 @@ TEST_F(RecoveryTest, ACutForeignDamagedOrAbsentArchiveStopsIt) {
   system.write("logs");
   std::filesystem::remove("logs/" + system.dsname(1));
   EXPECT_THAT(refusal(1, {map_}), HasSubstr(system.dsname(1)));
+  prepare(0, {map_, "--from-time", time_of(system.archives[3].last_clock)});
+  EXPECT_THAT(refusal(1, {map_, "--from-time", "2040-01-01T00:00"}), HasSubstr("--from-time"));
 }
 
 TEST_F(RecoveryTest, AnOldListingNeedsTheNewestMessage) {
@@ -112,10 +117,16 @@ TEST_F(RecoveryTest, AnOldListingNeedsTheNewestMessage) {
   EXPECT_THAT(read_text("out/DB2P.dsnju003.txt"),
               testing::AllOf(HasSubstr(system.dsname(1)), HasSubstr(system.dsname(2)),
                              HasSubstr("COPY1VOL=T04714")));
+  std::filesystem::remove("logs/" + system.dsname(3));
+  write_text("syslog", system.dsnj003i(2) + system.dsnj003i(3));
+  EXPECT_THAT(refusal(1, {map_, "--messages", "syslog"}), HasSubstr("newest archive is missing"));
 }
 
 TEST_F(RecoveryTest, NeedsACheckpointBeforeThePoint) {
   Subsystem system = subsystem();
+  system.checkpoints.back().begin -= 1;
+  system.write("logs");
+  EXPECT_THAT(refusal(1, {map_}), HasSubstr("different logs"));
   system.checkpoints.clear();
   system.write("logs");
   EXPECT_THAT(refusal(1, {map_}), HasSubstr("checkpoint"));

@@ -17,9 +17,9 @@ listing() {
 }
 
 for kind in datasharing standalone; do
-  listing $kind >$kind
+  listing $kind >map
   expect $kind '["000000003ECE4732DFFF","ARX081","2013-03-15T14:53:58.800000Z",true,"REUSABLE","8102","1208"]' \
-    "$(arclog bsds list --json $kind | jq -c '[(.archives[0] | .end_rba, .volume, .end_time, .catalogued),
+    "$(arclog bsds list --json map | jq -c '[(.archives[0] | .end_rba, .volume, .end_time, .catalogued),
       .active_logs[0].status, (.members[0] | .ddf.PORT, .ccsids["UNICODE MBCS"])]')"
 done
 
@@ -39,7 +39,7 @@ expect "IBM's example that breaks its own rule" 1 \
 
 rba=0
 arclog bsds import -q empty -o catalog.json
-for name in BIND GONE; do
+for name in GONE BIND; do
   printf 'NEWLOG DSNAME=AWS.M2.CARDDEMO.%s,COPY1VOL=V,UNIT=3390,\n CATALOG=YES,STARTRBA=%d000,ENDRBA=%dFFF\n' \
     $name $((++rba)) "$rba"
 done | arclog bsds apply catalog.json -

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 #include <set>
 
 namespace arclog::test {
@@ -141,12 +142,12 @@ std::string Subsystem::listing() const {
     }
   }
   text += "1        CHECKPOINT QUEUE\n";
-  for (auto checkpoint = checkpoints.rbegin(); checkpoint != checkpoints.rend(); ++checkpoint) {
+  for (const SimulatedCheckpoint& checkpoint : std::views::reverse(checkpoints)) {
     text += fmt::format(
         "0     TIME OF CHECKPOINT     {:%H:%M:%S %B %d, %Y}\n      BEGIN CHECKPOINT RBA   {}\n"
         "      END CHECKPOINT RBA     {}\n      END CHECKPOINT LRSN    {}\n{}",
-        calendar(checkpoint->clock), rba(checkpoint->begin), rba(checkpoint->end),
-        lrsn(checkpoint->clock), checkpoint->shutdown ? "      SHUTDOWN CHECKPOINT\n" : "");
+        calendar(checkpoint.clock), rba(checkpoint.begin), rba(checkpoint.end),
+        lrsn(checkpoint.clock), checkpoint.shutdown ? "      SHUTDOWN CHECKPOINT\n" : "");
   }
   return text + sections +
          "0DSNJ200I DSNJU004 PRINT LOG UTILITY PROCESSING COMPLETED SUCCESSFULLY\n";
