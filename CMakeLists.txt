@@ -24,7 +24,7 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(toml_INCLUDE toml++/toml.h REQUIRED)
-foreach(library zstd lz4 htscodecs)
+foreach(library zstd lz4 htscodecs csv)
   find_library(${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
 endforeach()
 # Only the shared xxHash picks its vector code at run time.

@@ -6,20 +6,6 @@
 #include "bsds/text.h"
 
 namespace arclog::bsds {
-namespace {
-
-/// From a qualifier such as ARCHLOG2 or ARC1.
-unsigned copy_by_habit(const DataSetName& name) {
-  for (const std::string_view qualifier : split_at(name.prefix(), '.')) {
-    if ((contains(qualifier, "AR") || contains(qualifier, "COPY")) &&
-        (qualifier.ends_with('1') || qualifier.ends_with('2'))) {
-      return qualifier.ends_with('1') ? 1 : 2;
-    }
-  }
-  return 0;
-}
-
-}  // namespace
 
 unsigned Additions::known_copy(const DataSetName& name) const {
   const auto offload = console_.offloads.find(name);
@@ -27,7 +13,7 @@ unsigned Additions::known_copy(const DataSetName& name) const {
   return offload != console_.offloads.end() ? offload->second.copy
          : by_prefix != 0                   ? by_prefix
          : given_.copy != 0                 ? given_.copy
-                                            : copy_by_habit(name);
+                                            : name.copy_by_habit();
 }
 
 bool Additions::taken(unsigned copy, const Range<Rba>& rbas) const {

@@ -10,15 +10,6 @@ bool is_archive_name(const std::string& name) {
   return parsed && parsed->is_archive();
 }
 
-/// The file's own name, unless only the one stored in it looks like an archive log's.
-std::string name_of(const Path& path, const std::string& stored) {
-  const std::string whole = upper_case(path.filename());
-  const std::string stem = upper_case(path.stem());
-  const std::string own =
-      whole.ends_with(".ARCZ") || (!is_archive_name(whole) && is_archive_name(stem)) ? stem : whole;
-  return !is_archive_name(own) && is_archive_name(upper_case(stored)) ? upper_case(stored) : own;
-}
-
 FileInfo read(InputFile& input, const Path& path, const Workers& workers, bool quick) {
   LogFile file(input, path.filename(), workers);
   if (!file.recognised()) {
@@ -47,6 +38,14 @@ FileInfo read(InputFile& input, const Path& path, const Workers& workers, bool q
 
 }  // namespace
 
+std::string archive_name(const Path& path, const std::string& stored) {
+  const std::string whole = upper_case(path.filename());
+  const std::string stem = upper_case(path.stem());
+  const std::string own =
+      whole.ends_with(".ARCZ") || (!is_archive_name(whole) && is_archive_name(stem)) ? stem : whole;
+  return !is_archive_name(own) && is_archive_name(upper_case(stored)) ? upper_case(stored) : own;
+}
+
 Span ArchiveFile::span(const Bsds& bsds) const {
   Span span{rbas.value_or(Range<Rba>{})};
   if (lrsns) {
@@ -62,10 +61,13 @@ Span ArchiveFile::span(const Bsds& bsds) const {
 
 std::optional<ArchiveFile> examine_archive(InputFile& input, const Path& path,
                                            const Workers& workers, bool quick) {
-  FileInfo info = read(input, path, workers, quick);
+  return describe_archive(path, read(input, path, workers, quick));
+}
+
+std::optional<ArchiveFile> describe_archive(const Path& path, FileInfo info) {
   container::Summary& summary = info.summary;
   ArchiveFile file{.path = path,
-                   .name = name_of(path, summary.name),
+                   .name = archive_name(path, summary.name),
                    .compressed = info.compressed,
                    .size = summary.size,
                    .digest = summary.digest,

@@ -34,5 +34,11 @@ struct ArchiveFile {
 /// neither a Db2 archive log nor named like one.
 std::optional<ArchiveFile> examine_archive(InputFile& input, const Path& path,
                                            const Workers& workers, bool quick);
+/// The same, of a file that has been read.
+std::optional<ArchiveFile> describe_archive(const Path& path, FileInfo info);
+
+/// In upper case: the file's own name, unless only the one stored in it looks like an archive
+/// log's.
+std::string archive_name(const Path& path, const std::string& stored);
 
 }  // namespace arclog::bsds

@@ -79,6 +79,16 @@ std::string_view DataSetName::prefix() const {
   return stamped ? without_last(dated) : rest;
 }
 
+unsigned DataSetName::copy_by_habit() const {
+  for (const std::string_view qualifier : split_at(prefix(), '.')) {
+    if ((contains(qualifier, "AR") || contains(qualifier, "COPY")) &&
+        (qualifier.ends_with('1') || qualifier.ends_with('2'))) {
+      return qualifier.ends_with('1') ? 1 : 2;
+    }
+  }
+  return 0;
+}
+
 DataSetName DataSetName::sibling(char letter) const {
   DataSetName name = *this;
   name.text_[text_.size() - last_qualifier(text_).size()] = letter;

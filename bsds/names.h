@@ -41,6 +41,8 @@ class DataSetName {
   [[nodiscard]] bool numbered(char letter) const;
   /// Without its last qualifier, and without the date and time that Db2 may put before that.
   [[nodiscard]] std::string_view prefix() const;
+  /// 1 or 2 if a qualifier such as ARCHLOG2 suggests that copy, or else 0.
+  [[nodiscard]] unsigned copy_by_habit() const;
   /// An archive's name with another letter for the A: B is its BSDS copy, C the updated one.
   [[nodiscard]] DataSetName sibling(char letter) const;
 

@@ -24,7 +24,7 @@ Hasher::Hasher() : state_(XXH3_createState()) {
   XXH3_128bits_reset(state_.get());
 }
 
-void Hasher::add(Bytes bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
+void Hasher::write(Bytes bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
 
 Digest Hasher::digest() const {
   const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());

@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "codec/base/bytes.h"
+#include "codec/base/io.h"
 
 struct XXH3_state_s;
 
@@ -15,10 +15,10 @@ u64 checksum(Bytes bytes, u64 seed = 0);
 /// XXH3, 128 bits, in the order that `xxhsum -H2` prints.
 using Digest = std::array<u8, 16>;
 
-class Hasher {
+class Hasher final : public Sink {
  public:
   Hasher();
-  void add(Bytes bytes);
+  void write(Bytes bytes) override;
   [[nodiscard]] Digest digest() const;
 
  private:
@@ -27,5 +27,12 @@ class Hasher {
   };
   std::unique_ptr<XXH3_state_s, Free> state_;
 };
+
+/// Of all that is left of `in`.
+inline Digest digest_of(Source& in) {
+  Hasher hasher;
+  copy(in, hasher);
+  return hasher.digest();
+}
 
 }  // namespace arclog

@@ -1,5 +1,6 @@
 #include "codec/base/file_system.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -35,6 +36,11 @@ int FileSystem::renameat2(const Path& from, const Path& to, unsigned flags) {
 
 int FileSystem::link(const Path& from, const Path& to) { return ::link(from.c_str(), to.c_str()); }
 int FileSystem::unlink(const Path& path) { return ::unlink(path.c_str()); }
+
+int FileSystem::mkdir(const Path& path, mode_t mode) { return ::mkdir(path.c_str(), mode); }
+ssize_t FileSystem::getdents64(int folder, MutableBytes into) {
+  return ::getdents64(folder, into.data(), into.size());
+}
 
 int FileSystem::create_temporary(const Path& path) {
   const std::lock_guard lock(mutex_);

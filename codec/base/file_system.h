@@ -25,6 +25,8 @@ class FileSystem : public Interface {
   virtual int renameat2(const Path& from, const Path& to, unsigned flags);
   virtual int link(const Path& from, const Path& to);
   virtual int unlink(const Path& path);
+  virtual int mkdir(const Path& path, mode_t mode);
+  virtual ssize_t getdents64(int folder, MutableBytes into);
 
   /// Creates a new private file, which `abandon_temporaries` removes until it is released.
   int create_temporary(const Path& path);

@@ -104,6 +104,13 @@ void InputFile::Ranges::read_at(u64 offset, MutableBytes into) const {
   require(done == into.size(), "the file ends too early");
 }
 
+const RangeSource& InputFile::regular() const {
+  if (!ranges_) {
+    throw Error(Fault::usage, "it is not a regular file");
+  }
+  return *ranges_;
+}
+
 void InputFile::require_unchanged() const {
   if (ranges_ && !same_contents(status_, file_.status())) {
     throw Error(Fault::io,

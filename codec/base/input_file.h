@@ -22,6 +22,8 @@ class InputFile final : public Source {
 
   /// Null unless this is a regular file, read from its start.
   [[nodiscard]] const RangeSource* ranges() const { return ranges_ ? &*ranges_ : nullptr; }
+  /// The same, where any other kind of file is Fault::usage.
+  [[nodiscard]] const RangeSource& regular() const;
   /// As it was when opened.
   [[nodiscard]] const struct stat& status() const { return status_; }
   [[nodiscard]] int descriptor() const { return file_.number(); }

@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "codec/base/error.h"
+#include "codec/base/folder.h"
 
 namespace arclog {
 namespace {
@@ -20,8 +21,6 @@ constexpr size_t kLargestAttribute = 64 * kKiB;
 [[noreturn]] void throw_exists(const Path& path) {
   throw Error(Fault::conflict, path.string() + " already exists. Use -f to replace it");
 }
-
-Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 /// Gives `to` the access list of `from`, or none if that has none.
 bool copy_access_list(int from, int to) {
@@ -37,8 +36,12 @@ bool copy_access_list(int from, int to) {
 
 }  // namespace
 
-OutputFile::OutputFile(FileSystem& files, Path path, bool replace)
-    : files_(files), path_(std::move(path)), replace_(replace), file_(files, open_path()) {}
+OutputFile::OutputFile(FileSystem& files, Path path, bool replace, Durability durability)
+    : files_(files),
+      path_(std::move(path)),
+      replace_(replace),
+      durability_(durability),
+      file_(files, open_path()) {}
 
 OutputFile::OutputFile(FileSystem& files, int stream)
     : files_(files), path_("standard output"), file_(files, dup(stream)) {
@@ -95,7 +98,7 @@ void OutputFile::write(Bytes bytes) {
     written_ += done;
     bytes = bytes.subspan(done);
   }
-  if (durable() && written_ - start >= kMiB / 4) {
+  if (durable() && durability_ != Durability::cached && written_ - start >= kMiB / 4) {
     // Starts the disk now, so that the final fsync has little left to wait for. It reports errors.
     sync_file_range(file_.number(), static_cast<off_t>(start), static_cast<off_t>(written_ - start),
                     SYNC_FILE_RANGE_WRITE);
@@ -105,8 +108,7 @@ void OutputFile::write(Bytes bytes) {
 void OutputFile::copy_access(const InputFile& source) {
   const struct stat& wanted = source.status();
   const int file = file_.number();
-  const bool same_group = fchown(file, wanted.st_uid, wanted.st_gid) == 0 ||
-                          fchown(file, static_cast<uid_t>(-1), wanted.st_gid) == 0;
+  const bool same_group = adopt_owner(file, wanted);
   mode_t mode = wanted.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
   if (!same_group) {
     // Another group's members and everyone else may have only what both had before.
@@ -125,17 +127,29 @@ void OutputFile::commit_in_place_of(const InputFile& previous) {
   commit(nullptr);
 }
 
+void OutputFile::commit_shared() {
+  if (struct stat folder{}; stat(folder_of(path_).c_str(), &folder) == 0) {
+    adopt_owner(file_.number(), folder);
+    fchmod(file_.number(),
+           (folder.st_mode & (S_IWGRP | S_IWOTH)) | S_IWUSR | S_IRUSR | S_IRGRP | S_IROTH);
+  }
+  commit(nullptr);
+}
+
 void OutputFile::commit(const InputFile* source) {
   if (durable() && source != nullptr && S_ISREG(source->status().st_mode)) {
     copy_access(*source);
     futimens(file_.number(), std::array{source->status().st_atim, source->status().st_mtim}.data());
   }
-  if ((durable() && files_.fsync(file_.number()) != 0) || !file_.close()) {
+  const bool synced = durable() && durability_ != Durability::cached;
+  if ((synced && files_.fsync(file_.number()) != 0) || !file_.close()) {
     throw_errno("write " + path_.string());
   }
   if (durable()) {
     publish();
-    sync_folder();
+  }
+  if (synced) {
+    sync_name();
   }
 }
 
@@ -157,18 +171,15 @@ void OutputFile::publish() {
   published_ = true;
 }
 
-void OutputFile::sync_folder() {
-  const Descriptor folder(files_, files_.open(folder_of(path_), O_RDONLY | O_DIRECTORY, 0));
-  // EINVAL comes from file systems whose folders need no syncing.
-  if (folder.number() >= 0 && (files_.fsync(folder.number()) == 0 || errno == EINVAL)) {
-    return;
+void OutputFile::sync_name() {
+  try {
+    sync_folder(files_, folder_of(path_));
+  } catch (const Error&) {
+    if (!replace_ && durability_ == Durability::synced) {
+      files_.unlink(path_);
+    }
+    throw;
   }
-  const int code = errno;
-  if (!replace_) {
-    files_.unlink(path_);
-  }
-  errno = code;
-  throw_errno("sync the folder of " + path_.string());
 }
 
 }  // namespace arclog

@@ -14,7 +14,7 @@ std::string Damage::describe() const {
   if (positions) {
     text += fmt::format(", RBA {}-{}", to_string(positions->first), to_string(positions->last));
   }
-  return text + ". Use another copy of the file";
+  return text + ". Use another copy of the file, or 'arclog repair'";
 }
 
 }  // namespace arclog::container

@@ -12,7 +12,6 @@ namespace {
 
 /// As in PNG, the high bit and the line ends show a transfer in text mode.
 constexpr std::array<u8, 8> kFileMagic{0x89, 'A', 'R', 'C', 'Z', '\r', '\n', 0x1A};
-constexpr std::array<u8, 3> kFrameMagic{0xA7, 'Z', 'F'};
 constexpr std::array<u8, 8> kEndMagic{'A', 'R', 'C', 'Z', '.', 'E', 'N', 'D'};
 constexpr size_t kCheckedHeader = FileHeader::kSize - sizeof(u32);
 constexpr size_t kCheckedFrameHeader = FrameHeader::kSize - sizeof(u64);
@@ -70,7 +69,7 @@ bool FileHeader::resembles(Bytes start) {
 
 void FrameHeader::seal(MutableBytes frame) const {
   Writer out;
-  out.append(kFrameMagic);
+  out.append(kMagic);
   out.byte(static_cast<u8>(coding));
   out.little<u64>(offset);
   out.little<u32>(size);
@@ -83,7 +82,7 @@ void FrameHeader::seal(MutableBytes frame) const {
 FrameHeader FrameHeader::parse(Bytes bytes, size_t block_size) {
   require(bytes.size() >= kSize, "the file is cut short");
   Cursor in(bytes);
-  require(same_bytes(in.take(kFrameMagic.size()), kFrameMagic), "a frame's marker is missing");
+  require(same_bytes(in.take(kMagic.size()), kMagic), "a frame's marker is missing");
   const FrameHeader header{static_cast<Coding>(in.byte()), in.little<u64>(), in.little<u32>(),
                            in.little<u32>(), in.little<u64>()};
   const size_t limit = header.coding == Coding::summary ? kMaxSummarySize : block_size;

@@ -30,6 +30,7 @@ enum class Coding : u8 { summary = 0, zstd = 1, zstd_twice = 2, lz4 = 3, records
 
 struct FrameHeader {
   static constexpr size_t kSize = 36;
+  static constexpr std::array<u8, 3> kMagic{0xA7, 'Z', 'F'};
 
   Coding coding = Coding::summary;
   u64 offset = 0;  ///< In the original.

@@ -39,7 +39,7 @@ class StreamReader {
           locating([&] { return place; }, [&] { return decode_frame(header, frame, *workspace); });
     }
     void finish() {
-      reader.hasher_.add(content);
+      reader.hasher_.write(content);
       reader.out_.write(content);
     }
 

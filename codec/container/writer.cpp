@@ -39,7 +39,7 @@ struct BlockJob {
   void finish() {
     task.summary.add(window.block(), frame.size(), framing.get(),
                      parsed ? &parsed->survey : nullptr);
-    task.hasher.add(window.block());
+    task.hasher.write(window.block());
     if (task.out != nullptr) {
       task.write(frame);
     }

@@ -183,6 +183,30 @@ container::Summary LogFile::decompress(Source& counted, Sink& out) {
   }
 }
 
+std::string LogFile::read_all(size_t limit) {
+  class Text final : public Sink {
+   public:
+    explicit Text(size_t most) : most_(most) {}
+    void write(Bytes bytes) override {
+      if (bytes.size() > most_ - text.size()) {
+        throw Error(Fault::usage,
+                    fmt::format("it is larger than the limit of {} MiB", most_ / kMiB));
+      }
+      text.append(bytes.begin(), bytes.end());
+    }
+    std::string text;
+
+   private:
+    size_t most_;
+  };
+  if (!compressed_) {
+    return input_.read_all(limit);
+  }
+  Text all(limit);
+  decompress(input_, all);
+  return std::move(all.text);
+}
+
 void LogFile::read(u64 offset, u64 length, Sink& out) {
   const RangeSource* ranges = input_.ranges();
   if (compressed_ && ranges != nullptr) {

@@ -42,6 +42,9 @@ class LogFile {
   /// Writes the original bytes that lie in a range.
   void read(u64 offset, u64 length, Sink& out);
 
+  /// The whole original. More than `limit` bytes are Fault::usage.
+  std::string read_all(size_t limit);
+
   /// Writes the whole original, with every check that the file allows.
   container::Summary decompress(Source& counted, Sink& out);
 

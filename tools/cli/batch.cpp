@@ -1,5 +1,6 @@
 #include "tools/cli/batch.h"
 
+#include "codec/base/folder.h"
 #include "codec/base/output_file.h"
 #include "codec/base/pipeline.h"
 
@@ -14,10 +15,14 @@ constexpr u64 kSmallFile = 16 * kMiB;
 void add_folder(const Path& folder, std::vector<Operand>& operands) {
   std::vector<Path> found;
   try {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-      // A broken link is kept, so that it is reported and not passed over.
-      if ((entry.is_regular_file() || !entry.exists()) &&
-          !entry.path().filename().string().starts_with(kTemporaryPrefix)) {
+    for (fs::recursive_directory_iterator walk(folder); walk != fs::end(walk); ++walk) {
+      const fs::directory_entry& entry = *walk;
+      const std::string name = entry.path().filename();
+      if (name == kOwnFolder || name.starts_with(kTemporaryPrefix) || name == "lost+found" ||
+          name.ends_with(".arcz.parity")) {
+        walk.disable_recursion_pending();
+      } else if (entry.is_regular_file() || !entry.exists()) {
+        // A broken link is kept, so that it is reported and not passed over.
         found.push_back(entry.path());
       }
     }

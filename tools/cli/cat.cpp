@@ -2,6 +2,7 @@
 #include "codec/reader/log_file.h"
 #include "tools/cli/batch.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/vault/options.h"
 
 namespace arclog::cli {
 namespace {
@@ -15,18 +16,19 @@ int cat(const Arguments& arguments, Context& context) {
   }
   const u64 offset = arguments.size(kOffset, 0);
   const u64 length = arguments.size(kLength, ~u64{0});
-  return for_each_file(
-      {{arguments.operands[0]}}, {arguments.threads()}, context, [&](const FileJob& job) {
-        LogFile file(job.input, job.operand.name(), job.workers);
-        require(file.recognised(), "this is neither an .arcz file nor a log that arclog knows");
-        OutputFile out(context.files, context.output);
-        if (out.is(job.input)) {
-          throw Error(Fault::usage, "the output is the input itself");
-        }
-        file.read(offset, length, out);
-        out.commit(nullptr);
-        return Epilogue{};
-      });
+  return for_each_file({{log_paths(arguments, context)[0]}}, {arguments.threads()}, context,
+                       [&](const FileJob& job) {
+                         LogFile file(job.input, job.operand.name(), job.workers);
+                         require(file.recognised(),
+                                 "this is neither an .arcz file nor a log that arclog knows");
+                         OutputFile out(context.files, context.output);
+                         if (out.is(job.input)) {
+                           throw Error(Fault::usage, "the output is the input itself");
+                         }
+                         file.read(offset, length, out);
+                         out.commit(nullptr);
+                         return Epilogue{};
+                       });
 }
 
 }  // namespace
@@ -42,7 +44,7 @@ Examples:
   arclog cat A0004711.arcz | sha256sum
   arclog cat A0004711.arcz --offset 0x2A000 --length 4K | xxd
 )",
-          {kOffset, kLength, kThreads},
+          {kOffset, kLength, kVault, kSource, kThreads},
           cat};
 }
 

@@ -29,7 +29,7 @@ std::string overview(std::string_view group = "") {
   return text +
          "\nRun 'arclog COMMAND --help' for options and examples, or 'arclog --version'.\n\n"
          "Exit codes: 0 done, 1 findings or an absent file, 2 wrong usage, 3 damaged input,\n"
-         "4 I/O failure, 5 conflict with an existing file.\n";
+         "4 I/O failure, 5 conflict with an existing file. For restore, every failure is 200.\n";
 }
 
 std::string help(const Command& command) {
@@ -54,6 +54,8 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
         std::string(option.name) + (option.letter != 0 ? std::string{',', option.letter} : "");
     if (option.value.empty()) {
       known.add_options()(names.c_str(), "");
+    } else if (option.value.starts_with('[')) {
+      known.add_options()(names.c_str(), po::value<std::string>()->implicit_value(""), "");
     } else {
       known.add_options()(names.c_str(), po::value<std::string>(), "");
     }
@@ -131,6 +133,18 @@ int dispatch(std::span<const std::string> words, Context& context) {
 
 }  // namespace
 
+int failure_code(std::span<const std::string> words, Fault fault) {
+  const std::vector<Command> commands = all_commands();
+  // The command need not be the first word, so that a misplaced option fails in the same way.
+  for (const std::string& word : words) {
+    if (const auto command = std::ranges::find(commands, word, &Command::name);
+        command != commands.end()) {
+      return command->failure_code != 0 ? command->failure_code : static_cast<int>(fault);
+    }
+  }
+  return static_cast<int>(fault);
+}
+
 std::string Arguments::text(const Option& option, std::string_view otherwise) const {
   const auto found = values.find(option.name);
   return found != values.end() ? found->second.back() : std::string(otherwise);
@@ -179,6 +193,21 @@ u64 Arguments::size(const Option& option, u64 otherwise) const {
   return number << (10 * unit);
 }
 
+u64 number_in(const std::string& word, const Option& option, u64 least, u64 most) {
+  u64 number = 0;
+  const auto [end, problem] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (problem != std::errc{} || end != word.data() + word.size() || number < least ||
+      number > most) {
+    throw Error(Fault::usage, fmt::format("--{} takes a whole number from {} to {}, not '{}'",
+                                          option.name, least, most, word));
+  }
+  return number;
+}
+
+std::optional<u64> Arguments::number(const Option& option, u64 least, u64 most) const {
+  return has(option) ? std::optional(number_in(text(option), option, least, most)) : std::nullopt;
+}
+
 size_t Arguments::threads() const {
   const u64 wanted = size(kThreads, 0);
   if (wanted > kMaxThreads) {
@@ -195,7 +224,7 @@ int run(const std::vector<std::string>& words, Context& context) {
   if (failure) {
     complain(context, failure->what());
   }
-  return failure ? static_cast<int>(failure->fault()) : code;
+  return failure ? failure_code(words, failure->fault()) : code;
 }
 
 }  // namespace arclog::cli

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
 
+#include "codec/base/error.h"
 #include "codec/base/file_system.h"
 #include "codec/base/workers.h"
 
@@ -17,13 +19,16 @@ struct Context {
   int output;  ///< And as an output. Reports go there too.
   std::ostream& errors;
   bool errors_on_terminal = false;
+  /// Runs a step that the command need not wait for. No other thread of the command may be running.
+  std::function<void(const std::function<void()>&)> detach = [](const auto& step) { step(); };
   WorkspacePool pool{};
 };
 
 struct Option {
   std::string_view name;
   char letter = 0;
-  std::string_view value;  ///< What the help calls its value; empty if it takes none.
+  /// What the help calls its value: empty if it takes none, and in brackets if it may be left out.
+  std::string_view value;
   std::string_view help;
 };
 
@@ -48,8 +53,13 @@ struct Arguments {
   [[nodiscard]] std::string text(const Option& option, std::string_view otherwise = {}) const;
   /// Decimal, hexadecimal after 0x, or decimal with K, M, G or T for powers of 1024.
   [[nodiscard]] u64 size(const Option& option, u64 otherwise) const;
+  /// A decimal number in this range.
+  [[nodiscard]] std::optional<u64> number(const Option& option, u64 least, u64 most) const;
   [[nodiscard]] size_t threads() const;
 };
+
+/// As `Arguments::number`, for one of an option's values.
+u64 number_in(const std::string& word, const Option& option, u64 least, u64 most);
 
 struct Command {
   std::string_view name;  ///< One word, or two for a command of a group.
@@ -58,7 +68,11 @@ struct Command {
   std::string_view details;  ///< With examples.
   std::vector<Option> options;
   int (*run)(const Arguments& arguments, Context& context);
+  int failure_code = 0;  ///< For every failure, where the command's caller has codes of its own.
 };
+
+/// The exit code of `arclog WORDS...` for such a fault.
+int failure_code(std::span<const std::string> words, Fault fault);
 
 /// Runs `arclog WORDS...` and returns its exit code.
 int run(const std::vector<std::string>& words, Context& context);

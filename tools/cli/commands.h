@@ -19,14 +19,26 @@ Command bsds_add_archive_command();
 Command bsds_rename_command();
 Command bsds_reconcile_command();
 Command dr_prep_command();
+Command init_command();
+Command offload_command();
+Command restore_command();
+Command repair_command();
+Command expire_command();
+Command hold_add_command();
+Command hold_list_command();
+Command hold_release_command();
+Command space_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {compress_command(),    decompress_command(),     verify_command(),
-          cat_command(),         info_command(),           bsds_import_command(),
-          bsds_print_command(),  bsds_list_command(),      bsds_diff_command(),
-          bsds_locate_command(), bsds_apply_command(),     bsds_add_archive_command(),
-          bsds_rename_command(), bsds_reconcile_command(), dr_prep_command()};
+  return {compress_command(),     decompress_command(),     verify_command(),
+          cat_command(),          info_command(),           init_command(),
+          offload_command(),      restore_command(),        repair_command(),
+          expire_command(),       hold_add_command(),       hold_list_command(),
+          hold_release_command(), space_command(),          bsds_import_command(),
+          bsds_print_command(),   bsds_list_command(),      bsds_diff_command(),
+          bsds_locate_command(),  bsds_apply_command(),     bsds_add_archive_command(),
+          bsds_rename_command(),  bsds_reconcile_command(), dr_prep_command()};
 }
 
 }  // namespace arclog::cli

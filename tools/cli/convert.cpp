@@ -15,8 +15,6 @@ namespace fs = std::filesystem;
 constexpr Option kOutput{"output", 'o', "OUT",
                          "write to this file or into this folder; - is standard output"};
 constexpr Option kRemove{"rm", 0, "", "remove each input once its output is verified and on disk"};
-constexpr Option kCodec{"codec", 0, "NAME",
-                        "record (default), max, zstd or lz4; decompress needs none"};
 
 /// Says where each input's result goes. `-` is standard output.
 class Destination {

@@ -6,6 +6,9 @@
 // What `compress` and `decompress` share: their options, and the safe way from input to output.
 namespace arclog::cli {
 
+inline constexpr Option kCodec{"codec", 0, "NAME",
+                               "compress with record (default), max, zstd or lz4"};
+
 std::vector<Option> conversion_options();
 container::Codec chosen_codec(const Arguments& arguments);
 

@@ -5,6 +5,7 @@
 #include "codec/reader/log_file.h"
 #include "tools/cli/batch.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/vault/options.h"
 
 namespace arclog::cli {
 namespace {
@@ -79,7 +80,7 @@ std::string render(const Json& file) {
 int info(const Arguments& arguments, Context& context) {
   Json files = Json::array();
   const int code = for_each_file(
-      find_logs(arguments.operands), {arguments.threads()}, context,
+      find_logs(log_paths(arguments, context)), {arguments.threads()}, context,
       [&](const FileJob& job) -> Epilogue {
         LogFile file(job.input, job.operand.name(), job.workers);
         if (job.operand.from_folder && !file.recognised()) {
@@ -115,7 +116,7 @@ Examples:
   arclog info DB2P.ARCHLOG1.A0004711
   arclog info --json /archive | jq -r '.[] | [.name, .start_rba, .end_rba] | @tsv'
 )",
-      {kJson, kThreads},
+      {kJson, kVault, kSource, kThreads},
       info};
 }
 

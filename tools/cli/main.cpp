@@ -5,7 +5,7 @@
 #include <iostream>
 #include <thread>
 
-#include "tools/cli/command.h"
+#include "tools/cli/report.h"
 
 namespace {
 
@@ -42,20 +42,36 @@ void clean_up_on_signals(arclog::FileSystem& files) {
   }).detach();
 }
 
+/// Runs `step` in a process of its own, or not at all. That always ends with 0, since a PostgreSQL
+/// server that inherits it would take any other end for a crash.
+void detach(const std::function<void()>& step) {
+  if (fork() != 0) {
+    return;
+  }
+  // Whoever reads the parent's output waits until no process has it open.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    close(stream);
+  }
+  fill_closed_streams();
+  arclog::cli::attempt(step);
+  _exit(0);
+}
+
 }  // namespace
 
 int main(int count, char** words) {
   fill_closed_streams();
   arclog::FileSystem files;
-  arclog::cli::Context context{files, STDIN_FILENO, STDOUT_FILENO, std::cerr,
-                               isatty(STDERR_FILENO) != 0};
+  arclog::cli::Context context{
+      files, STDIN_FILENO, STDOUT_FILENO, std::cerr, isatty(STDERR_FILENO) != 0, detach};
+  const std::vector<std::string> arguments(words + 1, words + count);
   try {
     clean_up_on_signals(files);
   } catch (const std::system_error& error) {
     std::cerr << "arclog: cannot start a thread: " << error.what() << "\n";
-    return static_cast<int>(arclog::Fault::io);
+    return arclog::cli::failure_code(arguments, arclog::Fault::io);
   }
-  const int code = arclog::cli::run({words + 1, words + count}, context);
+  const int code = arclog::cli::run(arguments, context);
   // Leaves `files` alive for the signal thread until the process ends.
   std::exit(code);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -12,9 +12,13 @@ void print(Context& context, std::string_view text) {
   OutputFile(context.files, context.output).write(bytes_of(text));
 }
 
-void print_json(Context& context, const nlohmann::ordered_json& json) {
+std::string json_text(const nlohmann::ordered_json& json) {
   // A file's name need not be UTF-8.
-  print(context, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+void print_json(Context& context, const nlohmann::ordered_json& json) {
+  print(context, json_text(json));
 }
 
 void complain(Context& context, std::string_view message) {
@@ -47,6 +51,32 @@ std::string human_size(u64 bytes) {
   return fmt::format("{:.1f} {}",
                      static_cast<double>(bytes) / static_cast<double>(u64{1} << (10 * unit)),
                      kUnits[unit - 1]);
+}
+
+std::string grouped(u64 number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string counted(u64 count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string html_text(std::string_view text) {
+  std::string escaped;
+  for (const char character : printable(text)) {
+    if (std::string_view("&<>\"'").find(character) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", int{character});
+    } else {
+      escaped += character;
+    }
+  }
+  return escaped;
+}
+
+std::string csv_text(std::string_view text) {
+  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char character : text) {
+    field.append(character == '"' ? 2 : 1, character);
+  }
+  return field.find_first_of(",;\"\t\r\n") != std::string::npos ? '"' + field + '"' : field;
 }
 
 std::optional<Error> attempt(const std::function<void()>& step) {

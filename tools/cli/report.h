@@ -11,6 +11,7 @@ namespace arclog::cli {
 
 /// To standard output.
 void print(Context& context, std::string_view text);
+std::string json_text(const nlohmann::ordered_json& json);
 void print_json(Context& context, const nlohmann::ordered_json& json);
 /// One line to standard error, after the program's name.
 void complain(Context& context, std::string_view message);
@@ -19,6 +20,15 @@ void complain(Context& context, std::string_view message);
 std::string printable(std::string_view text);
 /// As in "31.9 MiB".
 std::string human_size(u64 bytes);
+
+/// As in "1 archive" or "12,000 archives".
+std::string counted(u64 count, std::string_view noun);
+/// With commas between the thousands.
+std::string grouped(u64 number);
+/// As text of an element or of an attribute.
+std::string html_text(std::string_view text);
+/// As a field, which a spreadsheet will not take for a formula.
+std::string csv_text(std::string_view text);
 
 /// Runs `step` and returns its failure, if any.
 std::optional<Error> attempt(const std::function<void()>& step);

@@ -1,19 +1,24 @@
 #include <nlohmann/json.hpp>
 
 #include "codec/reader/log_file.h"
-#include "tools/cli/batch.h"
+#include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/vault/options.h"
+#include "tools/cli/vault/verify_vault.h"
 
 namespace arclog::cli {
 namespace {
 
 int verify(const Arguments& arguments, Context& context) {
+  if (arguments.has(kVault) && arguments.operands.empty()) {
+    return verify_vault(arguments, context);
+  }
   const bool json = arguments.has(kJson);
   auto results = nlohmann::ordered_json::array();
   bool damaged = false;
   const int code = for_each_file(
-      find_logs(arguments.operands), {arguments.threads(), !arguments.has(kQuiet)}, context,
-      [&](const FileJob& job) -> Epilogue {
+      find_logs(log_paths(arguments, context)), {arguments.threads(), !arguments.has(kQuiet)},
+      context, [&](const FileJob& job) -> Epilogue {
         LogFile file(job.input, job.operand.name(), job.workers);
         const bool wanted = !job.operand.from_folder || file.recognised();
         const std::vector<std::string> problems =
@@ -54,17 +59,20 @@ int verify(const Arguments& arguments, Context& context) {
 Command verify_command() {
   return {
       "verify",
-      "LOGS...",
-      "Check files for damage, writing nothing",
+      "LOGS... | --vault DIR",
+      "Check files for damage, or a vault for damage and gaps",
       R"(LOGS are .arcz files, plain logs and folders of them. An .arcz file is decoded in full and
 every checksum is compared. In a plain log, the pages, the chain of records and PostgreSQL's CRCs
 are checked. Each damaged range is named, and the exit code is then 3.
+With --vault it also checks that each log is whole. A gap or another finding gives exit code 1.
+--bsds accounts for the gaps and overlaps that restarts have left.
 
 Examples:
+  arclog verify --vault /vault
   arclog verify /archive
   arclog verify --json A0004711.arcz A0004712.arcz
 )",
-      {kThreads, kQuiet, kJson},
+      {kVault, kSource, kBsds, kEncoding, kLrecl, kThreads, kQuiet, kJson},
       verify};
 }
 

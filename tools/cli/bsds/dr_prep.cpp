@@ -107,12 +107,19 @@ void report(const bsds::RecoveryPlan& plan, const Arguments& arguments, Context&
   }
 }
 
-int dr_prep(const Arguments& arguments, Context& context) {
-  std::ignore = arguments.required(kFolder);
-  std::ignore = arguments.required(kArchives);
+int dr_prep(const Arguments& given, Context& context) {
+  std::ignore = given.required(kFolder);
+  // A folder of archives that is a vault serves as one.
+  Arguments arguments = given;
+  if (!given.has(kVault) && present(Path(given.required(kArchives)) / vault::kMarker) &&
+      bsds_paths(given).empty()) {
+    arguments.values[std::string(kVault.name)] = {given.text(kArchives)};
+    arguments.values[std::string(kArchives.name)].pop_back();
+  }
   const bsds::RecoveryRequest request = read_request(arguments, context);
-  const bsds::Inventory inventory = read_maps(bsds_paths(arguments), arguments, context);
-  const ArchiveFiles files = read_archives(arguments.all(kArchives), false, arguments, context);
+  const bsds::Inventory inventory = maps_or_vault(arguments, context);
+  const ArchiveFiles files =
+      read_archives(archive_folders(arguments, context), false, arguments, context);
   const auto scan = [&](const bsds::ArchiveFile& file,
                         const std::function<void(const RecordFacts&)>& observer) {
     concerning(file.path, [&] {
@@ -137,19 +144,22 @@ int dr_prep(const Arguments& arguments, Context& context) {
 Command dr_prep_command() {
   return {
       "dr-prep",
-      "--bsds BSDS... --archives DIR -o OUT",
+      "(--bsds BSDS... --archives DIR | --vault DIR) -o OUT",
       "Write the deck, the job and the runbook for a disaster recovery",
       R"(BSDS is the DSNJU004 listing of the BSDS copy that came with the newest archive, one for each
 member. The archives are verified, and proved to be that log, first. If anything is missing or in
-doubt, it says what, and writes nothing. A TIME is UTC unless it has an offset.
+doubt, it says what, and writes nothing. A TIME is UTC unless it has an offset. With --vault and
+no --bsds, it takes each member's newest listing from the vault.
 
 Examples:
+  arclog dr-prep --vault /vault -o dr
   arclog dr-prep --bsds DB2P.dsnju004.txt --archives /archive/db2p -o dr
   arclog dr-prep --bsds DB1A.txt DB2A.txt --archives /archive -o dr --site site.toml \
     --to-time 2026-11-17T15:45:00+01:00
 )",
-      {kBsds, kArchives, kFolder, kToTime, kFromTime, kQuiesced, kSite, kMessages, kVolume, kUnit,
-       kCatalog, kCopy, kMaxarch, kJson, kEncoding, kLrecl, kThreads, kForce, kQuiet},
+      {kBsds,     kArchives, kVault,    kSource, kFolder,  kToTime,  kFromTime,
+       kQuiesced, kSite,     kMessages, kVolume, kUnit,    kCatalog, kCopy,
+       kMaxarch,  kJson,     kEncoding, kLrecl,  kThreads, kForce,   kQuiet},
       dr_prep};
 }
 

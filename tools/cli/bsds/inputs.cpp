@@ -1,6 +1,7 @@
 #include "tools/cli/bsds/inputs.h"
 
 #include "bsds/inventory_file.h"
+#include "tools/vault/listings.h"
 
 namespace arclog::cli {
 namespace {
@@ -17,8 +18,10 @@ bsds::TextForm text_form(const Arguments& arguments) {
 /// Calls `parse` with the file's bytes.
 auto parse_file(const std::string& path, Context& context, auto parse) {
   const Operand operand{path};
-  return concerning(operand.label(),
-                    [&] { return parse(operand.open(context)->read_all(bsds::kMaxTextSize)); });
+  return concerning(operand.label(), [&] {
+    const std::unique_ptr<InputFile> input = operand.open(context);
+    return parse(LogFile(*input, operand.name(), {context.pool}).read_all(bsds::kMaxTextSize));
+  });
 }
 
 std::string word(const Arguments& arguments, const Option& option, bool (*valid)(std::string_view),
@@ -65,6 +68,34 @@ std::vector<std::string> bsds_paths(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.all(kBsds);
   paths.insert(paths.end(), arguments.operands.begin(), arguments.operands.end());
   return paths;
+}
+
+bsds::Inventory maps_or_vault(const Arguments& arguments, Context& context) {
+  if (!bsds_paths(arguments).empty() || !arguments.has(kVault)) {
+    return read_maps(bsds_paths(arguments), arguments, context);
+  }
+  const vault::Contents contents(open_vault(arguments, context),
+                                 {context.pool, arguments.threads()});
+  bsds::Notes notes;
+  bsds::Inventory inventory =
+      vault::newest_listings(contents, text_form(arguments), context.files, context.pool, notes);
+  report_notes(notes, arguments, context);
+  if (inventory.empty()) {
+    throw Error(Fault::absent,
+                "the vault holds no DSNJU004 listing that can be read. Give one with --bsds, or "
+                "its code page with --encoding");
+  }
+  return inventory;
+}
+
+std::vector<std::string> archive_folders(const Arguments& arguments, Context& context) {
+  std::vector<std::string> folders = arguments.all(kArchives);
+  if (arguments.has(kVault)) {
+    const vault::Vault vault = open_vault(arguments, context);
+    vault.require_mounted();
+    folders.push_back(vault.folder());
+  }
+  return folders;
 }
 
 bsds::Site read_site(const Arguments& arguments, Context& context) {

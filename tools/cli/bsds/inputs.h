@@ -5,6 +5,7 @@
 #include "bsds/site.h"
 #include "bsds/text.h"
 #include "tools/cli/batch.h"
+#include "tools/cli/vault/options.h"
 
 // The options and files that the BSDS commands share. Errors name the file.
 namespace arclog::cli {
@@ -34,6 +35,11 @@ bsds::Inventory read_maps(std::span<const std::string> paths, const Arguments& a
                           Context& context);
 /// The values of --bsds, and the operands after them.
 std::vector<std::string> bsds_paths(const Arguments& arguments);
+
+/// Those maps or, with none, the newest listings in the vault.
+bsds::Inventory maps_or_vault(const Arguments& arguments, Context& context);
+/// The values of --archives, and the vault's folder.
+std::vector<std::string> archive_folders(const Arguments& arguments, Context& context);
 
 /// With --maxarch in place of the file's.
 bsds::Site read_site(const Arguments& arguments, Context& context);

@@ -121,7 +121,7 @@ int reconcile(const Arguments& arguments, Context& context) {
   // The other members' maps keep their files from counting as strays.
   Arguments whole = arguments;
   whole.values.erase(std::string(kMember.name));
-  bsds::Inventory inventory = read_maps(bsds_paths(arguments), whole, context);
+  bsds::Inventory inventory = maps_or_vault(whole, context);
   const bsds::Bsds* chosen = arguments.has(kMember) || arguments.has(kDeck)
                                  ? &bsds::choose_map(inventory, arguments.text(kMember))
                                  : nullptr;
@@ -129,8 +129,8 @@ int reconcile(const Arguments& arguments, Context& context) {
   bsds::Placement placement = read_placement(arguments);
   const bsds::Console console = read_messages(arguments.all(kMessages), arguments, context);
   const std::optional<bsds::Listcat> listcat = read_listcat(arguments, context);
-  const ArchiveFiles files =
-      read_archives(arguments.all(kArchives), arguments.has(kQuick), arguments, context);
+  const std::vector<std::string> folders = archive_folders(arguments, context);
+  const ArchiveFiles files = read_archives(folders, arguments.has(kQuick), arguments, context);
 
   const std::vector<bsds::LogIndex> indexes(inventory.begin(), inventory.end());
   const bsds::Sorting sorting = bsds::sort_files(indexes, files.logs, console);
@@ -141,7 +141,7 @@ int reconcile(const Arguments& arguments, Context& context) {
     if (chosen != nullptr && chosen != &map) {
       continue;
     }
-    const bsds::Holdings* holdings = arguments.has(kArchives) ? &sorting.maps[at] : nullptr;
+    const bsds::Holdings* holdings = folders.empty() ? nullptr : &sorting.maps[at];
     const bsds::Reconciliation result =
         bsds::reconcile(indexes[at], holdings, listcat ? &*listcat : nullptr);
     report.add(result, map.label());
@@ -183,8 +183,9 @@ Examples:
   arclog bsds reconcile --bsds DB2P.dsnju004.txt --archives /archive/db2p
   arclog bsds reconcile --bsds db2p.json --listcat listcat.txt --deck repair.txt
 )",
-      {kBsds, kArchives, kListcat, kMessages, kQuick, kJson, kMember, kDeck, kVolume, kUnit,
-       kCatalog, kCopy, kSite, kMaxarch, kEncoding, kLrecl, kThreads, kForce, kQuiet},
+      {kBsds, kArchives, kVault,    kSource, kListcat, kMessages, kQuick,
+       kJson, kMember,   kDeck,     kVolume, kUnit,    kCatalog,  kCopy,
+       kSite, kMaxarch,  kEncoding, kLrecl,  kThreads, kForce,    kQuiet},
       reconcile};
 }
 

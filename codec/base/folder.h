@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/base/file_system.h"
+
+// Folders, through the seam. A failure is Fault::io, and names the path.
+namespace arclog {
+
+/// The hidden folder in which arclog keeps, beside some archives, what is no archive.
+inline constexpr std::string_view kOwnFolder = ".arclog";
+
+Path folder_of(const Path& path);
+
+/// Of the name itself, not of what it links to. Null only if the name is surely not there.
+std::optional<struct stat> status_of(const Path& path);
+inline bool present(const Path& path) { return status_of(path).has_value(); }
+
+/// The names in a folder, in no order. It stops soon after `limit` of them.
+std::vector<std::string> list_folder(FileSystem& files, const Path& folder,
+                                     size_t limit = ~size_t{0});
+
+/// Makes the folder's names durable.
+void sync_folder(FileSystem& files, const Path& folder);
+
+/// Makes a durable folder with the owner and permissions of its parent, unless it exists.
+Path make_subfolder(FileSystem& files, const Path& folder);
+
+/// A name that is not there is no failure.
+void remove_file(FileSystem& files, const Path& path);
+
+/// Links a file into `folder`, or failing that moves it there, under its own name or a numbered
+/// one. Returns the new path.
+Path keep_aside(FileSystem& files, const Path& path, const Path& folder);
+
+/// Gives a file the owner and group of `model`, as far as allowed. True if it got the group.
+bool adopt_owner(int file, const struct stat& model);
+
+}  // namespace arclog

@@ -1,0 +1,182 @@
+#include "tools/vault/expire.h"
+
+#include "tools/vault/restart_needs.h"
+
+namespace arclog::vault {
+namespace {
+
+using Restraints = std::vector<Restraint>;
+
+std::string show(const Log& log, const bsds::LogPoint& point) {
+  if (const Rba* rba = std::get_if<Rba>(&point)) {
+    return log.family == Family::wal ? wal::format_lsn(*rba) : "RBA " + to_string(*rba);
+  }
+  const Lrsn* lrsn = std::get_if<Lrsn>(&point);
+  return lrsn != nullptr ? "LRSN " + to_string(*lrsn) : to_string(std::get<Time>(point));
+}
+
+Rba lowest_start(std::span<const Stored* const> files) {
+  return std::ranges::min(files, {}, [](const Stored* it) { return it->rbas().first; })
+      ->rbas()
+      .first;
+}
+
+void add_policy(const Log& log, const Retention& retention, Restraints& restraints) {
+  Track by_age = log.chain;
+  if (log.family == Family::wal) {
+    std::ranges::stable_sort(by_age, {}, &Stored::track);
+  }
+  if (retention.count.value_or(0) != 0) {
+    const size_t count = std::min<u64>(retention.count.value_or(0), by_age.size());
+    restraints.push_back({lowest_start(std::span(by_age).last(count)), "count",
+                          fmt::format("the newest {} are kept", retention.count.value_or(0))});
+  }
+  if (retention.since) {
+    Track young;
+    std::ranges::copy_if(by_age, std::back_inserter(young),
+                         [&](const Stored* file) { return file->dated >= retention.since; });
+    if (!young.empty()) {
+      restraints.push_back({lowest_start(young), "age",
+                            fmt::format("the log since {} is kept", to_string(*retention.since))});
+    }
+  }
+  restraints.push_back({log.newest().rbas().first, "newest", "the newest archive always stays"});
+}
+
+/// False if the log has none.
+bool add_floors(const Log& log, const Retention& retention, Restraints& restraints) {
+  bool found = false;
+  for (const Mark& floor : retention.floors) {
+    if (std::ranges::count(floor.logs, &log) == 0) {
+      continue;
+    }
+
+    restraints.push_back({position_from(log, floor.point), "floor",
+                          "the recovery floor is " + show(log, floor.point)});
+    found = true;
+  }
+  return found;
+}
+
+void add_holds(const Log& log, const Retention& retention, Restraints& restraints) {
+  for (const Hold& hold : retention.holds) {
+    if ((!hold.source.empty() && hold.source != log.source) ||
+        (!hold.log.empty() && !log.answers_to(hold.log))) {
+      continue;
+    }
+    const Rba position =
+        hold.from.empty() ? Rba{} : position_from(log, parse_point(hold.from, bsds::Edge::start));
+    restraints.push_back({position, "hold", fmt::format("the hold '{}' is on it", hold.name)});
+  }
+}
+
+/// In the order in which they explain an archive best.
+Restraints restraints_on(Expiry& expiry, const Retention& retention, FileSystem& files,
+                         const Workers& workers) {
+  const Log& log = *expiry.log;
+  if (!log.unplaced.empty()) {
+    const std::string reason = fmt::format(
+        "the place of {} in the log is unknown. Repair or remove it", log.unplaced[0]->label());
+    expiry.obstacle = Error(Fault::damaged, reason);
+    return {{Rba{}, "unplaced", reason}};
+  }
+  Restraints restraints;
+  add_policy(log, retention, restraints);
+  if (!add_floors(log, retention, restraints) && !retention.floors_waived) {
+    restraints.push_back({Rba{}, "floor", "no floor is given for this log"});
+    expiry.obstacle = Error(Fault::absent, restraints.back().reason);
+  }
+  add_holds(log, retention, restraints);
+  const Rba cut = std::ranges::min(restraints, {}, &Restraint::position).position;
+  if (cut > log.chain.front()->rbas().last) {
+    std::ranges::move(restart_needs(log, cut, retention.closed_units, files, workers),
+                      std::back_inserter(restraints));
+  }
+  return restraints;
+}
+
+/// Puts each companion before the archive that it goes with.
+Track with_companions(const Contents& contents, const Log& log, const Track& going) {
+  std::map<std::string, const Stored*> owners;
+  for (const Stored* file : going) {
+    const auto segment = wal::SegmentName::parse(file->name);
+    // A .partial segment has no whole one on its own timeline.
+    owners.emplace(segment ? file->name.substr(8) : file->data_set.text(), file);
+  }
+  owners.erase("");
+  std::multimap<const Stored*, const Stored*> companions;
+  for (const Stored& file : contents.files()) {
+    if (file.source == log.source && file.companion()) {
+      const auto owner = owners.find(
+          wal::SegmentName::leading(file.name) ? file.name.substr(8, 16) : file.goes_with().text());
+      if (owner != owners.end()) {
+        companions.emplace(owner->second, &file);
+      }
+    }
+  }
+  Track all;
+  for (const Stored* file : going) {
+    const auto [from, to] = companions.equal_range(file);
+    std::transform(from, to, std::back_inserter(all), [](const auto& it) { return it.second; });
+    all.push_back(file);
+  }
+  return all;
+}
+
+}  // namespace
+
+Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& retention,
+                   FileSystem& files, const Workers& workers) {
+  Expiry expiry{&log};
+  const Restraints restraints = restraints_on(expiry, retention, files, workers);
+  Track all;
+  for (const auto& [number, track] : log.tracks) {
+    all.insert(all.end(), track.begin(), track.end());
+  }
+  std::ranges::stable_sort(all, {}, [](const Stored* it) { return it->rbas().last; });
+  const std::string why_it_goes =
+      fmt::format("past the retention, {}, and needed by no hold, checkpoint or open unit",
+                  retention.floors_waived ? "with the floor waived" : "below the floor");
+  Track going;
+  for (const Stored* file : all) {
+    const auto keeper = std::ranges::find_if(
+        restraints, [&](const Restraint& it) { return it.position <= file->rbas().last; });
+    const bool goes = keeper == restraints.end();
+    const std::string& reason = goes ? why_it_goes : keeper->reason;
+    if (expiry.stretches.empty() || expiry.stretches.back().reason != reason) {
+      expiry.stretches.push_back({goes, goes ? "expired" : keeper->kind, reason, file->rbas()});
+    }
+    Stretch& stretch = expiry.stretches.back();
+    stretch.rbas = {std::min(stretch.rbas.first, file->rbas().first), file->rbas().last};
+    stretch.archives.push_back(file);
+    stretch.stored_size += file->stored_size + file->parity_size;
+    if (goes) {
+      going.push_back(file);
+    }
+  }
+  expiry.removals = with_companions(contents, log, going);
+  return expiry;
+}
+
+void carry_out(const Expiry& expiry, FileSystem& files) {
+  for (const Stored* file : expiry.removals) {
+    if (file->parity_size != 0) {
+      remove_file(files, parity_path(file->path));
+    }
+    remove_file(files, file->path);
+  }
+  if (!expiry.removals.empty()) {
+    sync_folder(files, folder_of(expiry.removals[0]->path));
+  }
+}
+
+void sweep(const Contents& contents, FileSystem& files, Time now) {
+  for (const Path& path : contents.temporaries()) {
+    const std::optional<struct stat> status = status_of(path);
+    if (status && Time(std::chrono::seconds(status->st_ctim.tv_sec)) + std::chrono::days(1) < now) {
+      remove_file(files, path);
+    }
+  }
+}
+
+}  // namespace arclog::vault

@@ -1,0 +1,152 @@
+#include "tools/vault/offload.h"
+
+#include "codec/container/remains.h"
+#include "codec/container/writer.h"
+#include "tools/vault/neighbours.h"
+#include "tools/vault/protect.h"
+
+namespace arclog::vault {
+namespace {
+
+using container::Summary;
+
+class Offload {
+ public:
+  Offload(const Vault& vault, const InputFile& input, const Path& file_name,
+          const OffloadOptions& options, const Workers& workers)
+      : vault_(vault), files_(vault.files()), input_(input), options_(options), workers_(workers) {
+    if (file_name.extension() == kArchiveSuffix) {
+      packed_.emplace(input.regular(), workers.pool);
+    }
+    name_ = packed_ ? file_name.stem() : file_name;
+    path_ = vault.path_of(name_);
+    size_ = packed_ ? packed_->summary().size : input.regular().size();
+    require(size_ != 0, "it is empty, so it is no archive. Send it again");
+  }
+
+  Offloaded run() {
+    vault_.prepare();
+    std::optional<Offloaded> result = present(path_) ? std::nullopt : store_new();
+    if (!result) {
+      result = settle(false);
+    }
+    if (!result) {
+      const auto lock = vault_.lock();
+      result = settle(true);
+    }
+    if (!result) {
+      throw Error(Fault::io, "the stored file cannot be replaced");
+    }
+    if (parity_ != 0 && (result->arrival != Arrival::known || !present(parity_path(path_)))) {
+      add_parity(files_, path_, result->file.summary.digest, parity_);
+    }
+    return *std::move(result);
+  }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Source> original() const {
+    if (packed_) {
+      return std::make_unique<container::ArchiveSource>(*packed_, workers_.pool);
+    }
+    return std::make_unique<RangeReader>(input_.regular());
+  }
+
+  /// Does all but publish it.
+  Stored write(OutputFile& out) {
+    const container::CompressOptions options{.codec = options_.codec, .name = name_};
+    container::require_within_limit(size_, options.header());
+    const std::unique_ptr<Source> source = original();
+    CountingSource in(*source, options_.on_read);
+    Stored file(path_, vault_.source(), container::compress(in, out, options, workers_));
+    file.stored_size = out.size();
+    input_.require_unchanged();
+    require(!packed_ || packed_->summary().digest == file.summary.digest,
+            "the hash of the whole does not match");
+    if (options_.logs_only && file.series.family != Family::none &&
+        file.summary.stream.format == LogFormat::other) {
+      throw Error(Fault::damaged, file.flaws().at(0));
+    }
+    require_same_cluster(vault_, file, workers_.pool);
+    return file;
+  }
+
+  /// Null if another job took the name first.
+  std::optional<Offloaded> store_new() {
+    try {
+      OutputFile out(files_, path_, false, Durability::lasting);
+      Stored file = write(out);
+      out.commit(&input_);
+      return Offloaded{Arrival::stored, std::move(file)};
+    } catch (const Error& error) {
+      if (error.fault() != Fault::conflict || !present(path_)) {
+        throw;
+      }
+      return std::nullopt;
+    }
+  }
+
+  /// Compares the input with the file of its name. Null if that must be replaced, and may not be.
+  std::optional<Offloaded> settle(bool may_replace) {
+    InputFile stored = concerning(path_, [&] { return InputFile(files_, path_); });
+    const container::Remains remains(stored.regular(), true, workers_.pool);
+    const std::optional<Summary>& summary = remains.summary();
+    if (!summary && remains.blocks() == 0) {
+      throw Error(Fault::damaged,
+                  fmt::format("{} is there but unreadable, so the two cannot be compared. If this "
+                              "is the same archive, give it to 'arclog repair --from'",
+                              path_.string()));
+    }
+    if (!remains.leads(*original())) {
+      input_.require_unchanged();
+      throw Error(Fault::conflict,
+                  fmt::format("{} holds other bytes under this name, and is left as it is. If this "
+                              "is from another system, give it a --source of its own",
+                              path_.string()));
+    }
+    const bool same = summary && summary->size == size_;
+    if (same && LogFile(stored, path_.filename(), workers_).verify().problems.empty()) {
+      input_.require_unchanged();
+      // Whoever stored it may have died before it was durable.
+      if (files_.fsync(stored.descriptor()) != 0) {
+        throw_errno("sync " + path_.string());
+      }
+      sync_folder(files_, vault_.folder());
+      Stored file(path_, vault_.source(), *summary);
+      file.stored_size = stored.regular().size();
+      return Offloaded{Arrival::known, std::move(file)};
+    }
+    if (!may_replace) {
+      return std::nullopt;
+    }
+    OutputFile out(files_, path_, true, Durability::lasting);
+    Stored file = write(out);
+    if (!summary) {
+      keep_aside(files_, path_, own_folder(files_, vault_.folder(), "damaged"));
+    }
+    // The old parity could bring the old bytes back.
+    parity_ = std::max(parity_, parity_percent(files_, path_));
+    remove_file(files_, parity_path(path_));
+    out.commit(&input_);
+    return Offloaded{summary && !same ? Arrival::completed : Arrival::healed, std::move(file)};
+  }
+
+  const Vault& vault_;
+  FileSystem& files_;
+  const InputFile& input_;
+  const OffloadOptions& options_;
+  Workers workers_;
+  unsigned parity_ = options_.parity;
+  std::optional<container::Archive> packed_;
+  std::string name_;
+  Path path_;
+  u64 size_ = 0;
+};
+
+}  // namespace
+
+Offloaded offload(const Vault& vault, const InputFile& input, const std::string& file_name,
+                  const OffloadOptions& options, const Workers& workers) {
+  return Offload(vault, input, file_name, options, workers).run();
+}
+
+}  // namespace arclog::vault

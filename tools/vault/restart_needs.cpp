@@ -1,0 +1,109 @@
+#include "tools/vault/restart_needs.h"
+
+namespace arclog::vault {
+namespace {
+
+/// Where recovery starts from the last checkpoint that is complete before `cut`.
+std::optional<Rba> last_checkpoint(const Track& track, Rba cut) {
+  std::optional<Rba> begun;
+  std::optional<Rba> found;
+  for (const Stored* file : track) {
+    for (const Landmark& landmark : file->summary.landmarks) {
+      if (landmark.position >= cut) {
+        break;
+      }
+      if (landmark.kind == Landmark::Kind::begin_checkpoint) {
+        begun = landmark.position;
+      } else if (landmark.kind == Landmark::Kind::end_checkpoint) {
+        found = landmark.redo ? landmark.redo : begun;
+      }
+    }
+  }
+  return found;
+}
+
+/// Every timeline that goes on past the cut may be recovered. A young one starts from its parent's.
+std::optional<Rba> last_wal_checkpoint(const Log& log, Rba cut) {
+  std::optional<Rba> earliest;
+  for (auto own = log.tracks.begin(); own != log.tracks.end(); ++own) {
+    const Track& track = own->second;
+    if (track.back()->rbas().last < cut) {
+      continue;
+    }
+    std::optional<Rba> found = last_checkpoint(track, cut);
+    for (auto older = own; !found && older != log.tracks.begin();) {
+      found = last_checkpoint((--older)->second, std::min(cut, track.front()->rbas().first));
+    }
+    earliest = found && (!earliest || found < earliest) ? found : earliest;
+  }
+  return earliest;
+}
+
+/// The URIDs of the units that began before the archive that holds `point`, and are open there.
+std::set<u64> open_units(const Track& chain, Rba point, FileSystem& files, const Workers& workers) {
+  std::set<u64> open;
+  std::optional<Rba> next;
+  for (const Stored* file : chain) {
+    if (file->rbas().first != next) {
+      open.clear();  // Their ends may be in the gap.
+    }
+    next = file->rbas().last + 1;
+    const bool holds_point = file->rbas().last >= point;
+    bool some_end = false;
+    for (const container::EdgeUnit& unit : file->summary.units) {
+      some_end = some_end || unit.ends;
+      if (unit.ends && !holds_point) {
+        open.erase(unit.id);
+      } else if (unit.id != 0 && !(holds_point && unit.begins)) {
+        open.insert(unit.id);
+      }
+    }
+    if (!holds_point) {
+      continue;
+    }
+    if (some_end || (file->summary.incomplete & container::kUnitsCut) != 0) {
+      concerning(file->path, [&] {
+        InputFile input(files, file->path);
+        LogFile(input, file->path.filename(), workers).scan([&](const RecordFacts& record) {
+          if (record.ends_unit && record.position < point) {
+            open.erase(record.unit);
+          } else if (record.unit != 0 && record.unit < file->rbas().first.low) {
+            open.insert(record.unit);
+          }
+        });
+      });
+    }
+    break;
+  }
+  return open;
+}
+
+}  // namespace
+
+std::vector<Restraint> restart_needs(const Log& log, Rba cut, const std::set<u64>& closed,
+                                     FileSystem& files, const Workers& workers) {
+  const bool is_wal = log.family == Family::wal;
+  const std::optional<Rba> checkpoint =
+      is_wal ? last_wal_checkpoint(log, cut) : last_checkpoint(log.chain, cut);
+  std::vector<Restraint> needs;
+  if (checkpoint) {
+    needs.push_back({*checkpoint, "checkpoint",
+                     "the last checkpoint before the cut-off starts at " +
+                         (is_wal ? wal::format_lsn(*checkpoint) : to_string(*checkpoint))});
+  }
+  const Rba point = checkpoint.value_or(cut);
+  if (is_wal || point <= log.chain.front()->rbas().last) {
+    return needs;
+  }
+  for (const u64 unit : open_units(log.chain, point, files, workers)) {
+    if (const Rba begin{point.high, unit}; !closed.contains(unit)) {
+      needs.push_back({begin, "unit",
+                       fmt::format("unit {} is open at the {}", to_string(begin),
+                                   checkpoint ? "checkpoint" : "cut-off")});
+      break;
+    }
+  }
+  return needs;
+}
+
+}  // namespace arclog::vault

@@ -1,0 +1,122 @@
+#include "tools/vault/stored.h"
+
+#include "bsds/text.h"
+#include "codec/container/parity.h"
+
+namespace arclog::vault {
+namespace {
+
+std::string without_last_number(std::string name) {
+  if (const size_t last = name.find_last_of("0123456789"); last != std::string::npos) {
+    const size_t first = name.find_last_not_of("0123456789", last) + 1;
+    name.replace(first, last + 1 - first, "*");
+  }
+  return name;
+}
+
+}  // namespace
+
+Stored Stored::read(FileSystem& files, const Path& path, std::string source, WorkspacePool& pool) {
+  struct stat status{};
+  container::Summary summary;
+  std::optional<Error> failure;
+  try {
+    const InputFile input(files, path);
+    status = input.status();
+    summary = container::Archive(input.regular(), pool).summary();
+  } catch (const Error& error) {
+    failure = error;
+  }
+  Stored file(path, std::move(source), std::move(summary));
+  file.failure = std::move(failure);
+  file.stored_size = static_cast<u64>(status.st_size);
+  const std::optional<Range<Time>>& times = file.summary.extent.times;
+  file.dated = times ? times->last : Time(std::chrono::seconds(status.st_mtim.tv_sec));
+  return file;
+}
+
+Stored::Stored(Path where, std::string from, container::Summary what)
+    : path(std::move(where)),
+      source(std::move(from)),
+      name(path.stem()),
+      summary(std::move(what)),
+      series{source} {
+  const LogFormat format = summary.stream.format;
+  const std::optional<wal::SegmentName> segment = wal::SegmentName::parse(name);
+  if (segment || (format == LogFormat::postgresql_wal && !wal::SegmentName::leading(name))) {
+    series.family = Family::wal;
+    track = segment ? segment->timeline : summary.stream.member.value_or(1);
+    if (format != LogFormat::postgresql_wal) {
+      summary.extent.positions.reset();
+    }
+    return;
+  }
+  const std::optional<bsds::DataSetName> parsed =
+      bsds::DataSetName::parse(bsds::archive_name(name, ""));
+  data_set = parsed && parsed->is_archive() ? *parsed : bsds::DataSetName();
+  if (format == LogFormat::db2z_basic || format == LogFormat::db2z_extended ||
+      (!data_set.empty() && !companion())) {
+    series.family = Family::db2z;
+    series.prefix = data_set.prefix();
+    if (series.prefix.empty()) {
+      series.prefix = without_last_number(name);
+      series.member = summary.stream.member.value_or(0);
+    }
+    track = data_set.copy_by_habit();
+  }
+}
+
+bool Stored::companion() const {
+  const std::string upper = bsds::upper_case(name);
+  const std::string type = Path(upper).extension();
+  return series.family == Family::none &&
+         (wal::SegmentName::leading(name) || wal::history_timeline(name) || type == ".TXT" ||
+          type == ".LST" || type == ".JSON" || type == ".DSNJU004" ||
+          (data_set.empty() && !goes_with().empty()));
+}
+
+bsds::DataSetName Stored::goes_with() const {
+  const std::string upper = bsds::upper_case(name);
+  for (const std::string_view qualifier : bsds::split_at(upper, '.')) {
+    const auto start = bsds::DataSetName::parse({upper.data(), qualifier.end()});
+    if (start && (start->numbered('A') || start->numbered('B') || start->numbered('C'))) {
+      return start->sibling('A');
+    }
+  }
+  return {};
+}
+
+std::vector<std::string> Stored::flaws() const {
+  if (series.family == Family::none) {
+    return {};
+  }
+  if (!placed()) {
+    return {series.family == Family::wal ? "it is named like a WAL segment, but is none"
+            : summary.stream.format == LogFormat::other
+                ? "it is named like a Db2 archive log, but arclog does not know it as one. Check "
+                  "that it was sent in binary"
+                : "its content does not prove its RBAs"};
+  }
+  std::vector<std::string> found = describe_flaws(summary);
+  const u32 size = summary.stream.segment_size;
+  if (const auto segment = wal::SegmentName::parse(name);
+      segment && size != 0 && segment->positions(size).first != rbas().first) {
+    found.push_back("it holds the WAL of another segment, from " + wal::format_lsn(rbas().first));
+  }
+  return found;
+}
+
+bsds::ArchiveFile Stored::as_db2z() const {
+  return bsds::describe_archive(path, {summary, stored_size, true}).value_or(bsds::ArchiveFile{});
+}
+
+Path parity_path(const Path& archive) { return Path(archive) += container::kParitySuffix; }
+
+std::string read_original(FileSystem& files, const Path& path, WorkspacePool& pool) {
+  return concerning(path, [&] {
+    InputFile input(files, path);
+    return LogFile(input, path.filename(), {pool}).read_all(bsds::kMaxTextSize);
+  });
+}
+
+}  // namespace arclog::vault
