@@ -40,7 +40,12 @@ SQL
   pg_bench -n -M prepared -c 8 -t 9000 -f invoice.sql
 }
 
-# make_inputs FOLDER: keeps what is there already. Of each WAL workload it takes the second segment.
+with_control() {
+  "$@"
+  cp data/global/pg_control archive
+}
+
+# make_inputs FOLDER: keeps what is there already. wal-NAME is the second segment of a workload.
 make_inputs() {
   local name size dialect segments
   mkdir -p "$1"
@@ -49,10 +54,10 @@ make_inputs() {
     [[ -f $1/db2z-$name ]] || make-sample "$1/db2z-$name" "$size" 1 "$dialect"
   done
   for name in oltp text images load; do
-    [[ ! -f $1/wal-$name ]] || continue
-    record_wal "$1/segments" 16 "wal_$name"
-    segments=("$1"/segments/*)
-    mv "${segments[1]}" "$1/wal-$name"
-    rm -r "$1/segments"
+    [[ ! -d $1/segments-$name ]] || continue
+    record_wal "$1/segments-$name" 16 with_control "wal_$name"
+    segments=("$1/segments-$name"/0*)
+    ln -f "${segments[1]}" "$1/wal-$name"
+    rm "${segments[-1]}" # It is not full.
   done
 }

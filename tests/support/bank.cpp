@@ -10,6 +10,7 @@ namespace {
 
 constexpr u32 kAccounts = 40'000;
 constexpr u64 kStartClock = 0xE3D2'4A11'0000'0000;  // January 2027.
+constexpr u64 kDay = u64{86'400'000'000} << 12;
 constexpr u32 kUndoRedo = 0x0600'0001;
 constexpr u32 kIndexChange = 0x0600'0019;
 enum Space : u8 { kAccount = 2, kPayment = 7, kPaymentIndex = 9, kAccountIndex = 11, kLetter = 16 };
@@ -56,7 +57,7 @@ class Bank {
     for (size_t checkpoint_at = 0; log_.bytes().size() < options_.size;) {
       if (log_.bytes().size() >= checkpoint_at) {
         checkpoint();
-        checkpoint_at += options_.size / 2 + 1;
+        checkpoint_at += options_.size / options_.checkpoints + 1;
       }
       Teller& teller = tellers_[random_.below(tellers_.size())];
       if (teller.steps.empty()) {
@@ -81,8 +82,14 @@ class Bank {
     Buffer holder;
   };
 
-  u64 tick() { return clock_ += u64{random_.skewed(40'000) + 300} * 2; }
-  [[nodiscard]] u64 micros() const { return (clock_ - kStartClock) >> 12; }
+  u64 tick() {
+    constexpr std::array<u64, 7> kSlowness{8, 10, 11, 10, 9, 25, 40};  // From Monday on.
+    constexpr u64 kBytesInADay = 2'500'000'000'000;                    // With no days given.
+    const u64 pace =
+        options_.days * kBytesInADay / options_.size * kSlowness[clock_ / kDay % 7] / 12;
+    return clock_ += u64{random_.skewed(40'000) + 300} * 2 * std::max<u64>(pace, 1);
+  }
+  [[nodiscard]] u64 micros() const { return (clock_ - start_) >> 12; }
 
   std::string words(u32 count) {
     std::string text;
@@ -233,7 +240,8 @@ class Bank {
   std::vector<std::string> words_;
   std::map<u32, Account> accounts_;
   std::map<std::pair<Space, u32>, u64> page_points_;
-  u64 clock_ = kStartClock;
+  u64 start_ = kStartClock - options_.days * kDay;
+  u64 clock_ = start_;
   u32 next_payment_ = 7'300'000;
 };
 

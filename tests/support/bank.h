@@ -11,6 +11,8 @@ struct BankOptions {
   u64 seed = 1;
   size_t size = kMiB;  ///< The log ends at the first interval past this, with units in flight.
   size_t tellers = 16;
+  size_t checkpoints = 2;
+  u64 days = 0;  ///< If given, the log is spread over about so many, with quiet weekends.
 };
 
 /// A simulated log of payments, address changes and letters. All names and amounts are generated.

@@ -67,11 +67,11 @@ class WalWriter {
     const bool is_long = address % options_.segment_size == 0;
     out_.little<u16>(0xD113);
     out_.little<u16>(static_cast<u16>(4 | (is_long ? 2 : 0) | (remaining != 0 ? 1 : 0)));
-    out_.little<u32>(3);
+    out_.little<u32>(options_.timeline);
     out_.little<u64>(address);
     out_.little<u64>(remaining);
     if (is_long) {
-      out_.little<u64>(0x68F1'2233'4455'6677);
+      out_.little<u64>(options_.system);
       out_.little<u32>(options_.segment_size);
       out_.little<u32>(options_.page_size);
     }

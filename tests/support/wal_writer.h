@@ -10,6 +10,8 @@ struct WalOptions {
   u32 page_size = 8192;
   u32 segment_size = kMiB;
   u64 start = u64{5} << 30;
+  u32 timeline = 3;
+  u64 system = 0x68F1'2233'4455'6677;
   u32 switch_one_in = 0;  ///< How rare a switch record is; 0 for none.
 };
 

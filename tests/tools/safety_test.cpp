@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/cli_fixture.h"
+#include "tests/support/hooked_files.h"
 #include "tests/support/memory.h"
 #include "tests/support/wal_writer.h"
 
@@ -10,47 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// Asks `before` about each call, by name. A result other than 0 fails the call with that errno.
-class HookedFiles final : public FileSystem {
- public:
-  explicit HookedFiles(std::function<int(const std::string&)> before)
-      : before_(std::move(before)) {}
-
-  int open(const Path& path, int flags, mode_t mode) override {
-    return fails("open") ? -1 : FileSystem::open(path, flags, mode);
-  }
-  ssize_t read(int file, MutableBytes into) override {
-    return fails("read") ? -1 : FileSystem::read(file, part(into));
-  }
-  ssize_t write(int file, Bytes bytes) override {
-    return fails("write") ? -1 : FileSystem::write(file, part(bytes));
-  }
-  int fsync(int file) override { return fails("fsync") ? -1 : FileSystem::fsync(file); }
-  int close(int file) override { return FileSystem::close(file) != 0 || fails("close") ? -1 : 0; }
-  int renameat2(const Path& from, const Path& to, unsigned flags) override {
-    return fails("rename") ? -1 : FileSystem::renameat2(from, to, flags);
-  }
-  int link(const Path& from, const Path& to) override {
-    return fails("link") ? -1 : FileSystem::link(from, to);
-  }
-  int unlink(const Path& path) override { return fails("unlink") ? -1 : FileSystem::unlink(path); }
-
- private:
-  /// Reads and writes are always short, as they may be.
-  template <class Span>
-  static Span part(Span bytes) {
-    return bytes.first(std::min(bytes.size(), 30 * kKiB));
-  }
-
-  bool fails(const std::string& call) {
-    const int code = before_(call);
-    errno = code;
-    return code != 0;
-  }
-
-  std::function<int(const std::string&)> before_;
-};
 
 class Safety : public CliTest {
  protected:

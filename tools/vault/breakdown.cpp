@@ -44,8 +44,14 @@ Share object_share(Family family, u64 object, std::string name,
   return name.empty() ? Share{.name = ids} : Share{.name = name, .detail = ids};
 }
 
+/// The copies of one share are neighbours, and stay so.
 void sort_by_size(std::vector<Share>& shares) {
-  std::ranges::stable_sort(shares, std::greater(), [](const Share& it) { return it.usage.size; });
+  const auto key = [](const Share& it) { return std::tuple(it.name, it.log, it.detail); };
+  std::map<std::invoke_result_t<decltype(key), Share>, u64> sizes;
+  for (const Share& share : shares) {
+    sizes[key(share)] += share.usage.size;
+  }
+  std::ranges::stable_sort(shares, std::greater(), [&](const Share& it) { return sizes[key(it)]; });
 }
 
 }  // namespace

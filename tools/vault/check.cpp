@@ -83,15 +83,10 @@ void check_wal(const Vault& vault, const Contents& contents, const Log& log, Wor
   }
   for (const auto& [timeline, holes] : timelines.holes()) {
     for (const Range<Rba>& gap : holes.ranges()) {
-      const u32 size = std::max(timelines.segment_size, 1U);
-      const std::string first = wal::SegmentName::at(timeline, gap.first, size).text();
-      const std::string last = wal::SegmentName::at(timeline, gap.last, size).text();
-      findings.push_back(
-          {"gap", log.label,
-           fmt::format("timeline {} lacks {}, LSN {} to {}, RBA {}", timeline,
-                       first == last ? first : fmt::format("{} to {}", first, last),
-                       wal::format_lsn(gap.first), wal::format_lsn(gap.last), to_string(gap)),
-           gap});
+      findings.push_back({"gap", log.label,
+                          fmt::format("timeline {} lacks {}", timeline,
+                                      describe_range(gap, timeline, timelines.segment_size)),
+                          gap});
     }
   }
 }

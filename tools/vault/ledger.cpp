@@ -35,8 +35,9 @@ struct Rate {
   std::map<u32, double> archives;  ///< By copy.
 };
 
-/// For each day, over the archives that end in the days before `end`.
-std::optional<Rate> rate_of(const Ledger& ledger, Time end) {
+/// For each day, over the log's last days.
+std::optional<Rate> rate_of(const Ledger& ledger) {
+  const Time end = times_of(ledger, [](const auto&) { return true; }).value_or(Range<Time>{}).last;
   const auto recent = [&](const Ledger::Entry& entry) { return entry.day >= end - kMeasured; };
   const std::optional<Range<Time>> times = times_of(ledger, recent);
   if (!times || times->first == times->last) {
@@ -115,11 +116,12 @@ void add_ledgers(SpaceReport& report, const std::vector<Ledger>& ledgers,
       static_cast<double>(report.total.stored + report.parity_size) /
       static_cast<double>(std::max<u64>(report.total.stored - report.companions.stored, 1));
   for (const Ledger& ledger : ledgers) {
-    const std::optional<Rate> rate = all_times ? rate_of(ledger, all_times->last) : std::nullopt;
+    const std::optional<Rate> rate = rate_of(ledger);
     if (const std::optional<Window> window = window_of(ledger, rate)) {
       report.windows.push_back(*window);
     }
-    if (rate) {
+    // A log that has long been silent adds nothing.
+    if (rate && all_times && rate->measured.last >= all_times->last - kMeasured) {
       Growth& growth = report.growth ? *report.growth : report.growth.emplace(rate->measured);
       growth.measured = {std::min(growth.measured.first, rate->measured.first),
                          std::max(growth.measured.last, rate->measured.last)};

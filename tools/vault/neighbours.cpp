@@ -71,8 +71,9 @@ std::pair<u32, Rba> order(const Stored& file) {
 std::string misfit(const Stored& before, const Stored& file) {
   const Rba next = before.rbas().last + 1;
   if (next < file.rbas().first) {
-    return fmt::format("there is a gap before it: RBA {} is missing after {}",
-                       to_string(Range<Rba>{next, file.rbas().first - 1}), before.name);
+    const Range<Rba> gap{next, file.rbas().first - 1};
+    return fmt::format("there is a gap between {} and it: the vault lacks {}", before.name,
+                       describe_range(gap, file.track, file.summary.stream.segment_size));
   }
   const std::string seam = file.series.family == Family::db2z && next == file.rbas().first
                                ? bsds::broken_seam(before.as_db2z(), file.as_db2z())

@@ -26,7 +26,7 @@ auto clock_test(auto test) {
   };
 }
 
-/// The place of a stored archive, or of the segment that a backup label is named for.
+/// The place of a stored archive, or the start of the backup that a label is named for.
 std::optional<Rba> place_of_name(const std::string& name, const Log& log, const Contents& contents,
                                  bsds::Edge edge) {
   std::optional<Range<Rba>> range;
@@ -34,6 +34,9 @@ std::optional<Rba> place_of_name(const std::string& name, const Log& log, const 
   if (const u32 size = log.chain.empty() ? 0 : log.newest().summary.stream.segment_size;
       segment && size != 0) {
     range = segment->positions(size);
+    if (const std::optional<u32> offset = wal::backup_offset(name); offset && *offset < size) {
+      range = {range->first + *offset, range->first + *offset};
+    }
   } else if (const Stored* file = contents.find(log.source, name);
              file != nullptr && file->placed() && contents.log_of(*file) == &log) {
     range = file->rbas();

@@ -3,13 +3,14 @@
 namespace arclog::vault {
 namespace {
 
-/// Where recovery starts from the last checkpoint that is complete before `cut`.
+/// Where recovery starts from the last checkpoint before `cut`. Db2 needs one that is complete
+/// by then. PostgreSQL needs only its redo point there, as that of a base backup is.
 std::optional<Rba> last_checkpoint(const Track& track, Rba cut) {
   std::optional<Rba> begun;
   std::optional<Rba> found;
   for (const Stored* file : track) {
     for (const Landmark& landmark : file->summary.landmarks) {
-      if (landmark.position >= cut) {
+      if (landmark.redo ? *landmark.redo > cut : landmark.position >= cut) {
         break;
       }
       if (landmark.kind == Landmark::Kind::begin_checkpoint) {

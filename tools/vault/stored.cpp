@@ -110,6 +110,16 @@ bsds::ArchiveFile Stored::as_db2z() const {
   return bsds::describe_archive(path, {summary, stored_size, true}).value_or(bsds::ArchiveFile{});
 }
 
+std::string describe_range(const Range<Rba>& range, u32 timeline, u32 segment_size) {
+  if (segment_size == 0) {
+    return "RBA " + to_string(range);
+  }
+  const std::string first = wal::SegmentName::at(timeline, range.first, segment_size).text();
+  const std::string last = wal::SegmentName::at(timeline, range.last, segment_size).text();
+  return fmt::format("{}{}, LSN {} to {}, RBA {}", first, first == last ? "" : " to " + last,
+                     wal::format_lsn(range.first), wal::format_lsn(range.last), to_string(range));
+}
+
 Path parity_path(const Path& archive) { return Path(archive) += container::kParitySuffix; }
 
 std::string read_original(FileSystem& files, const Path& path, WorkspacePool& pool) {

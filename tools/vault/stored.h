@@ -55,6 +55,9 @@ struct Stored {
   [[nodiscard]] bsds::ArchiveFile as_db2z() const;
 };
 
+/// By its RBAs and, given a segment size, also by its LSNs and its WAL segments.
+std::string describe_range(const Range<Rba>& range, u32 timeline, u32 segment_size);
+
 Path parity_path(const Path& archive);
 
 /// The whole original of a small stored file, such as a listing.

@@ -50,6 +50,12 @@ Range<Rba> SegmentName::positions(u32 segment_size) const {
   return {start, start + (segment_size - 1)};
 }
 
+std::optional<u32> backup_offset(std::string_view name) {
+  return SegmentName::leading(name) && name.ends_with(".backup")
+             ? number_in(name.substr(SegmentName::kSize + 1, kDigits))
+             : std::nullopt;
+}
+
 std::optional<u32> history_timeline(std::string_view name) {
   return name.size() == kDigits + kHistorySuffix.size() && name.ends_with(kHistorySuffix)
              ? number_in(name.substr(0, kDigits))

@@ -27,6 +27,9 @@ struct SegmentName {
   friend auto operator<=>(const SegmentName&, const SegmentName&) = default;
 };
 
+/// Where in its segment a backup starts, from a name such as SEGMENT.00000028.backup.
+std::optional<u32> backup_offset(std::string_view name);
+
 /// The timeline of a name such as 00000002.history.
 std::optional<u32> history_timeline(std::string_view name);
 std::string history_name(u32 timeline);
