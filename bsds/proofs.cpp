@@ -191,8 +191,11 @@ std::string broken_seam(const ArchiveFile& previous, const ArchiveFile& next) {
     return "its first LRSN is below the last one before it";
   }
   const u32 missing = previous.seams.missing.value_or(0);
-  if (previous.lrsns && (previous.seams.missing.has_value() != (next.seams.leading != 0) ||
-                         (missing != 0 && next.lrsns && missing != next.seams.leading))) {
+  // A smaller archive has too few spanned records to prove how its segments are marked.
+  constexpr u64 kTelling = 24 * kIntervalSize;
+  if (previous.lrsns && std::min(previous.size, next.size) >= kTelling &&
+      (previous.seams.missing.has_value() != (next.seams.leading != 0) ||
+       (missing != 0 && next.lrsns && missing != next.seams.leading))) {
     return "it does not start with the rest of the record that spans the two";
   }
   const Range<Rba> earlier = previous.rbas.value_or(Range<Rba>{});

@@ -77,7 +77,8 @@ in_a_full_vault() {
 
 whole_vault_commands() {
   local run command commands=("space --json" "space --html" "expire --keep-days 7 --no-floor" "verify -q")
-  make-site site 10000 16K 1 365
+  make-site site 10001 32K 1 365
+  rm -f site/*.A001471[12]
   arclog init -q --vault year
   timed "offload site" out arclog offload -q --vault year site
   for ((run = 0; run < runs; run++)); do
@@ -92,8 +93,9 @@ whole_vault_commands() {
 
 bench_vault() (
   make_inputs "$inputs"
-  local disk workload file segments
+  local workload file segments
   disk=$(mktemp -d -p "$inputs")
+  trap 'rm -rf "$disk"' EXIT
   # pgBackRest takes only the WAL of a cluster that it knows.
   printf '| Workload | Tool | Stored, KiB | Offload, ms | Restore, ms |\n|---|---|--:|--:|--:|\n'
   for workload in text oltp; do
@@ -114,5 +116,4 @@ bench_vault() (
   done
   in_a_full_vault
   whole_vault_commands
-  rm -rf "$disk"
 )

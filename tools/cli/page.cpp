@@ -17,7 +17,7 @@ body{margin:0;background:var(--page);color:var(--ink);
 font:15px/1.45 system-ui,"Segoe UI","Liberation Sans",sans-serif}
 main{max-width:1120px;margin:auto;padding:28px 16px;display:flex;flex-direction:column;gap:16px}
 h1{margin:0;font-size:26px}h2{margin:0;font-size:17px}p{margin:0;overflow-wrap:anywhere}
-.note{color:var(--soft);font-size:13.5px}h2+*,h2+.note+*{margin-top:12px}h2+.note{margin-top:2px}
+.note{color:var(--soft);font-size:13.5px}h2+.note{margin:2px 0 12px}
 section{background:var(--card);border:1px solid var(--line);border-radius:10px;padding:18px 20px;
 min-width:0;break-inside:avoid}
 .scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}

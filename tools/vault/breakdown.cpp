@@ -29,7 +29,7 @@ std::string logged_name(Bytes bytes, CodePage& ebcdic) {
 Share object_share(Family family, u64 object, std::string name,
                    const std::map<u64, ObjectTitle>& catalog) {
   if (object == 0) {
-    return {.name = "no object"};
+    return {.name = "commits and other records"};
   }
   const unsigned shift = family == Family::wal ? 32 : 16;
   const u64 database = object >> shift;

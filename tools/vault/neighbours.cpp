@@ -1,5 +1,7 @@
 #include "tools/vault/neighbours.h"
 
+#include <fcntl.h>
+
 #include "bsds/proofs.h"
 #include "bsds/text.h"
 
@@ -9,10 +11,6 @@ namespace {
 /// How much of a folder is searched when a note is missing.
 constexpr size_t kMostListed = 2000;
 constexpr size_t kMostRead = 16;
-
-Stored read_named(const Vault& vault, const std::string& name, WorkspacePool& pool) {
-  return Stored::read(vault.files(), vault.path_of(name), vault.source(), pool);
-}
 
 /// A stored archive of the same series: with `before`, the one whose name comes last before this
 /// one's, if the folder is small enough to tell.
@@ -68,6 +66,19 @@ std::pair<u32, Rba> order(const Stored& file) {
   return {file.series.family == Family::wal ? file.track : 0, file.rbas().last};
 }
 
+/// In place, since replacing a file takes as long as compressing a segment on some disks. A torn
+/// note names no stored file, and so counts as lost.
+void write_newest(const Vault& vault, const Path& note, const std::string& name) {
+  const std::string text = fmt::format("{:256}\n", name + "/");
+  const Descriptor file(vault.files(), vault.files().open(note, O_WRONLY | O_NOFOLLOW, 0));
+  if (file.number() >= 0) {
+    OutputFile(vault.files(), file.number()).write(bytes_of(text));
+  } else {
+    own_folder(vault.files(), vault.folder());
+    write_note(vault.files(), note, text, true, Durability::cached);
+  }
+}
+
 std::string misfit(const Stored& before, const Stored& file) {
   const Rba next = before.rbas().last + 1;
   if (next < file.rbas().first) {
@@ -115,10 +126,11 @@ std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& 
     return "";
   }
   const auto of_series = [&](const std::optional<std::string>& name) -> std::optional<Stored> {
-    if (!name || name->empty()) {
+    if (!name) {
       return std::nullopt;
     }
-    Stored other = read_named(vault, *name, pool);
+    Stored other = Stored::read(vault.files(), (vault.folder() / *name) += kArchiveSuffix,
+                                vault.source(), pool);
     return other.placed() && other.series == file.series ? std::optional(std::move(other))
                                                          : std::nullopt;
   };
@@ -126,7 +138,10 @@ std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& 
       vault.folder() / kOwnFolder /
       fmt::format("newest-{:016x}", checksum(bytes_of(file.series.prefix), file.series.member));
   std::optional<Stored> before = of_series(name_before(file));
-  const std::optional<std::string> newest_name = read_note(vault.files(), note);
+  std::optional<std::string> newest_name = read_note(vault.files(), note);
+  if (newest_name) {
+    newest_name->erase(std::ranges::find(*newest_name, '/'), newest_name->end());
+  }
   const std::optional<Stored> newest =
       before && before->name == newest_name ? before : of_series(newest_name);
   const bool leads = !newest || order(*newest) < order(file);
@@ -136,8 +151,7 @@ std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& 
     before = search(vault, file, true, pool);
   }
   if (leads) {
-    own_folder(vault.files(), vault.folder());
-    write_note(vault.files(), note, file.name, true, Durability::cached);
+    write_newest(vault, note, file.name);
   }
   return before ? misfit(*before, file) : "";
 }

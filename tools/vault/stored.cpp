@@ -91,10 +91,10 @@ std::vector<std::string> Stored::flaws() const {
     return {};
   }
   if (!placed()) {
-    return {series.family == Family::wal ? "it is named like a WAL segment, but is none"
+    return {series.family == Family::wal ? "it is no WAL segment, though named like one"
             : summary.stream.format == LogFormat::other
-                ? "it is named like a Db2 archive log, but arclog does not know it as one. Check "
-                  "that it was sent in binary"
+                ? "it is no Db2 archive log that arclog knows, though named like one. Check that "
+                  "it was sent in binary"
                 : "its content does not prove its RBAs"};
   }
   std::vector<std::string> found = describe_flaws(summary);

@@ -22,6 +22,7 @@ struct Chains {
   /// Records that start an interval, which the sample needs only if it has no others.
   std::vector<Bytes> leading;
   std::vector<Spanned> spans;
+  Bytes unfinished;  ///< The segment that fills the block's last interval, if one does.
 };
 
 Chains follow_chains(const Form& form, Bytes block) {
@@ -57,6 +58,7 @@ Chains follow_chains(const Form& form, Bytes block) {
       }
     }
   }
+  chains.unfinished = open ? open->first : Bytes();
   return chains;
 }
 
@@ -130,6 +132,25 @@ bool learn_marks(const Chains& chains, Layout& layout) {
   return false;
 }
 
+/// A small archive may have no whole spanned record, and yet end in a first segment. That shows in
+/// a bit which is the same in all whole records.
+void learn_first_mark(const Chains& chains, Layout& layout) {
+  for (u8 at = 0;
+       !chains.unfinished.empty() && !chains.wholes.empty() && at < layout.form().urid.at; ++at) {
+    u8 differing = spare_bits(layout.form(), at);
+    for (const Bytes whole : chains.wholes) {
+      differing &= static_cast<u8>(whole[at] ^ chains.unfinished[at]);
+    }
+    if (differing != 0) {
+      layout.mark_at = at;
+      layout.mark_mask = differing;
+      layout.marks.fill(chains.unfinished[at] & differing);
+      layout.marks[kWhole] ^= differing;
+      return;
+    }
+  }
+}
+
 /// With the right prefix, joined records are as long as whole ones of their type, and the trailer
 /// of the interval where they start holds that length.
 u8 learn_prefix(const Chains& chains, const Layout& layout) {
@@ -179,6 +200,9 @@ std::optional<Knowledge> learn_as(bool extended, Bytes block) {
   known.doubt = (learn_marks(chains, layout) ? 0U : kNoMarks) |
                 (chains.wholes.empty() ? kNoWholeRecords : 0U) |
                 (chains.spans.size() < kSampleSpans ? kFewSpans : 0U);
+  if (chains.spans.empty()) {
+    learn_first_mark(chains, layout);
+  }
   layout.prefix = learn_prefix(chains, layout);
   std::fill(layout.prefix_bytes.begin() + layout.prefix, layout.prefix_bytes.end(), 0);
   return known;

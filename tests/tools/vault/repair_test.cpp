@@ -56,6 +56,11 @@ TEST_F(Repair, VerifyFindsGapsSeamsAndCopiesThatDiffer) {
   EXPECT_THAT(kinds(1), testing::Contains("seam"));
 }
 
+TEST_F(Repair, ArchivesOfAFewIntervalsJoinUp) {
+  offload_all(Subsystem::of("DB2P", Dialect::usual(), {.size = 700 * kKiB}, 40));
+  EXPECT_THAT(kinds(0), ElementsAre());
+}
+
 TEST_F(Repair, ANewPrefixGoesOnWithTheSameLog) {
   write_file("OLD.A0000001", system.archives[0].bytes);
   write_file("NEW.A0000002", bytes);

@@ -25,7 +25,8 @@ border-radius:2px;background:var(--pale)}.key .stored::before{background:var(--d
 .pair{grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr))}
 .cards b{display:block;font-size:22px;line-height:1.35}
 section.alarm{background:var(--alarm-back);border-color:var(--alarm)}.alarm b{color:var(--alarm)}
-.chart{position:relative;height:190px;margin:20px 0 0 68px;display:flex;align-items:flex-end;gap:.35%}
+section div.chart{position:relative;height:190px;margin:24px 0 0 68px;display:flex;
+align-items:flex-end;gap:.35%}
 .chart .rule{position:absolute;left:0;right:0;border-top:1px solid var(--line)}
 .rule span{position:absolute;right:100%;top:-10px;padding-right:8px;white-space:nowrap}
 .day{flex:1;position:relative;background:var(--pale);border-radius:2px 2px 0 0}
@@ -93,11 +94,11 @@ std::string wrap_card(const SpaceReport& report) {
   if (first == nullptr || !first->days) {
     return "";
   }
-  return card("Db2's list of archives is full",
+  return card("When the BSDS wraps",
               first->entries >= first->maxarch ? "Already"
               : first->date                    ? date_of(*first->date)
                                                : "Not in sight",
-              fmt::format("MAXARCH {} lasts {} at this rate", grouped(first->maxarch),
+              fmt::format("Its {} entries last {} at this rate", grouped(first->maxarch),
                           rough_duration(*first->days)));
 }
 
@@ -113,7 +114,7 @@ std::string cards(const SpaceReport& report) {
   }
   if (shortest) {
     html += card("Recoverable window", rough_duration(days_in(*shortest)),
-                 fmt::format("{} to {}{}", date_of(shortest->first), date_of(shortest->last),
+                 fmt::format("Back to {}{}", date_of(shortest->first),
                              gaps != 0 ? ", after " + counted(gaps, "gap") : ""),
                  gaps != 0);
   }
@@ -124,10 +125,10 @@ std::string cards(const SpaceReport& report) {
                                 : "Measured") +
                  " over " + rough_duration(days_in(growth->measured)));
     if (report.free_size) {
-      html +=
-          card("The disk is full", growth->disk_full ? date_of(*growth->disk_full) : "Not in sight",
-               fmt::format("If nothing expires. {} is free", human_size(*report.free_size)),
-               growth->disk_full && days_in({report.made, *growth->disk_full}) < kSoonDays);
+      html += card("When the disk fills",
+                   growth->disk_full ? date_of(*growth->disk_full) : "Not in sight",
+                   fmt::format("If nothing expires. {} is free", human_size(*report.free_size)),
+                   growth->disk_full && days_in({report.made, *growth->disk_full}) < kSoonDays);
     }
   }
   html += wrap_card(report);
