@@ -76,19 +76,19 @@ in_a_full_vault() {
 }
 
 whole_vault_commands() {
-  local run command commands=("space --json" "space --html" "expire --keep-days 7 --no-floor" "verify -q")
+  local run command jobs=("space --json" "space --html" "expire --keep-days 7 --no-floor" "verify -q")
   make-site site 10001 32K 1 365
   rm -f site/*.A001471[12]
   arclog init -q --vault year
   timed "offload site" out arclog offload -q --vault year site
   for ((run = 0; run < runs; run++)); do
-    for command in "${commands[@]}"; do
+    for command in "${jobs[@]}"; do
       # shellcheck disable=SC2086 # The commands are lists of words.
       timed "$command" out arclog $command --vault year
     done
   done
   printf '\n| Command on 10,000 archives | Time, ms |\n|---|--:|\n'
-  for command in "offload site" "${commands[@]}"; do echo "| \`$command\` | $(ms "$command") |"; done
+  for command in "offload site" "${jobs[@]}"; do echo "| \`$command\` | $(ms "$command") |"; done
 }
 
 bench_vault() (
