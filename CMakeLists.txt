@@ -8,6 +8,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,8 +27,12 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(toml_INCLUDE toml++/toml.h REQUIRED)
-foreach(library zstd lz4 htscodecs csv)
+foreach(library zstd lz4 htscodecs csv z bz2 fuse3)
   find_library(${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
+  # Those builds cannot go into a shared library.
+  find_library(${library}_SHARED NAMES ${library} REQUIRED)
+  set(${library}_LINK
+    $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>,${${library}_SHARED},${${library}_LIBRARY}>)
 endforeach()
 # Only the shared xxHash picks its vector code at run time.
 foreach(library xxhash isal)
@@ -37,6 +44,7 @@ set(common_headers <algorithm> <chrono> <filesystem> <fmt/format.h> <functional>
 # Outside the codec, -O3 gains nothing and takes half as long again to compile.
 set(lighter_optimiser $<$<CONFIG:Release>:-O2>)
 
+include(GNUInstallDirs)
 add_subdirectory(codec)
 add_subdirectory(bsds)
 add_subdirectory(tools)

@@ -29,7 +29,7 @@ bool Additions::taken(unsigned copy, const Range<Rba>& rbas) const {
          (next != added.end() && next->second.span().rbas.overlaps(rbas));
 }
 
-bool Additions::add(const DataSetName& name, const Span& span) {
+bool Additions::add(const DataSetName& name, const Span& span, const std::string& volume) {
   const DataSet* listed = index_.find(name);
   if (const auto known = names_.find(name); listed != nullptr || known != names_.end()) {
     const Range<Rba>& rbas = listed != nullptr ? listed->span.rbas : known->second;
@@ -54,7 +54,8 @@ bool Additions::add(const DataSetName& name, const Span& span) {
     throw Error(Fault::conflict, fmt::format("RBA {} of {} overlaps another archive of copy {}",
                                              to_string(span.rbas), name, copy));
   }
-  added_.at(copy - 1).emplace(span.rbas.last, place(name, span, copy));
+  added_.at(copy - 1).emplace(span.rbas.last,
+                              place(name, span, copy, is_volume(volume) ? volume : ""));
   names_.emplace(name, span.rbas);
   return true;
 }
@@ -77,11 +78,12 @@ void Additions::add_if_missing(const Held& held) {
       notes_.push_back(fmt::format(
           "{} is entered under its file's name, which is not like an archive log's", name));
     }
-    add(name, held.span);
+    add(name, held.span, held.file->label.volume);
   }
 }
 
-Offload Additions::place(const DataSetName& name, const Span& span, unsigned copy) {
+Offload Additions::place(const DataSetName& name, const Span& span, unsigned copy,
+                         const std::string& volume) {
   if (const auto found = console_.offloads.find(name); found != console_.offloads.end()) {
     Offload offload = found->second;
     if (offload.volumes.size() == 1) {
@@ -103,6 +105,16 @@ Offload Additions::place(const DataSetName& name, const Span& span, unsigned cop
       pieces.empty() ? nullptr : (next == pieces.begin() ? next : next - 1)->entry;
   const bool on_disk = previous != nullptr && previous->catalogued &&
                        !is_tape_unit(previous->unit) && index_.find(previous->name)->volumes == 1;
+  if (!volume.empty() && where.volume.empty()) {
+    const bool after_tape =
+        previous != nullptr && (is_tape_unit(previous->unit) || !previous->catalogued);
+    notes_.push_back(fmt::format("{} is entered with VOL={} from its tape label{}", name, volume,
+                                 where.unit.empty()
+                                     ? fmt::format(", and UNIT={}. Use --unit to say otherwise",
+                                                   after_tape ? previous->unit : "TAPE")
+                                     : ""));
+    where.fill_from({volume, after_tape ? previous->unit : "TAPE"});
+  }
   const bool incomplete = where.volume.empty() || where.unit.empty();
   if (on_disk && incomplete && where.catalogued != false && !is_tape_unit(where.unit)) {
     where.fill_from({previous->volume, previous->unit, true});

@@ -20,7 +20,8 @@ class Additions {
 
   /// Returns false if it is there already. Another range under its name, or another archive of its
   /// copy in its range, is Fault::conflict. If it cannot be placed, that is Fault::usage.
-  bool add(const DataSetName& name, const Span& span);
+  /// `volume` is that of its tape label, if it has one.
+  bool add(const DataSetName& name, const Span& span, const std::string& volume = {});
   /// Adds a file unless its copy lists its log under any name.
   void add_if_missing(const Held& held);
 
@@ -33,7 +34,8 @@ class Additions {
   /// 0 if nothing shows it.
   [[nodiscard]] unsigned known_copy(const DataSetName& name) const;
   [[nodiscard]] bool taken(unsigned copy, const Range<Rba>& rbas) const;
-  Offload place(const DataSetName& name, const Span& span, unsigned copy);
+  Offload place(const DataSetName& name, const Span& span, unsigned copy,
+                const std::string& volume);
   void make_room(unsigned copy, size_t limit, const std::set<DataSetName>& gone,
                  std::vector<Addition>& all);
 

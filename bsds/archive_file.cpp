@@ -12,11 +12,11 @@ bool is_archive_name(const std::string& name) {
 
 FileInfo read(InputFile& input, const Path& path, const Workers& workers, bool quick) {
   LogFile file(input, path.filename(), workers);
-  if (!file.recognised()) {
-    return {};
-  }
   FileInfo info{.compressed = file.compressed()};
   try {
+    if (!file.recognised()) {
+      return {};
+    }
     // The summary of a compressed file often outlives damage to its blocks.
     if (file.compressed() && input.ranges() != nullptr) {
       info = LogFile(input, path.filename(), workers).describe();
@@ -59,6 +59,39 @@ Span ArchiveFile::span(const Bsds& bsds) const {
   return span;
 }
 
+void complete_name(ArchiveFile& file, std::span<const Bsds> maps) {
+  if (!file.named_by_label || !file.label.name_may_be_cut()) {
+    return;
+  }
+  std::set<std::string> listed;
+  std::set<std::string> prefixed;
+  const std::string last = file.name.substr(file.name.rfind('.') + 1);
+  for (const Bsds& map : maps) {
+    if (file.stream.member.value_or(0) != 0 &&
+        map.member_id().value_or(file.stream.member.value_or(0)) != file.stream.member) {
+      continue;
+    }
+    for (const unsigned copy : kCopies) {
+      const std::vector<LogEntry>& entries = map.log(copy).archives;
+      for (const LogEntry& entry : entries) {
+        if (entry.name.text().ends_with(file.name) && file.rbas &&
+            entry.span.rbas.overlaps(*file.rbas)) {
+          listed.insert(entry.name.text());
+        }
+      }
+      const std::string next =
+          entries.empty() ? "" : fmt::format("{}.{}", entries.back().name.prefix(), last);
+      if (next.ends_with(file.name) && file.rbas &&
+          entries.back().span.rbas.last < file.rbas->first &&
+          (maps.size() == 1 || map.member_id() || file.rbas->first <= map.highest_written)) {
+        prefixed.insert(next);
+      }
+    }
+  }
+  const std::set<std::string>& names = listed.empty() ? prefixed : listed;
+  file.name = names.size() == 1 ? *names.begin() : "..." + file.name;
+}
+
 std::optional<ArchiveFile> examine_archive(InputFile& input, const Path& path,
                                            const Workers& workers, bool quick) {
   return describe_archive(path, read(input, path, workers, quick));
@@ -69,12 +102,22 @@ std::optional<ArchiveFile> describe_archive(const Path& path, FileInfo info) {
   ArchiveFile file{.path = path,
                    .name = archive_name(path, summary.name),
                    .compressed = info.compressed,
-                   .size = summary.size,
-                   .digest = summary.digest,
+                   .size = summary.log_size(),
+                   .digest = summary.log_digest(),
                    .problems = std::move(info.problems)};
+  if (const auto& inner = summary.inner) {
+    file.label = inner->label;
+    file.named_by_label = !is_archive_name(file.name) && !inner->label.name.empty();
+    file.name = file.named_by_label ? inner->label.name : file.name;
+    if (inner->label.part) {
+      file.problems.emplace_back(
+          "it is one tape volume of several. Take the parts out with 'arclog unwrap', and join "
+          "them");
+    }
+  }
   const LogFormat format = summary.stream.format;
   if (format != LogFormat::db2z_basic && format != LogFormat::db2z_extended) {
-    const bool unreadable = info.compressed && !file.problems.empty();
+    const bool unreadable = !file.problems.empty();
     if (!is_archive_name(file.name) && (!unreadable || file.data_set().numbered('B'))) {
       return std::nullopt;
     }

@@ -22,6 +22,9 @@ struct ArchiveFile {
   std::vector<container::EdgeUnit> units;
   bool lists_whole = true;  ///< Whether the last two are complete.
 
+  transfer::Label label;  ///< Of its wrapper.
+  bool named_by_label = false;
+
   /// Empty if `name` is not valid.
   [[nodiscard]] DataSetName data_set() const {
     return DataSetName::parse(name).value_or(DataSetName());
@@ -29,6 +32,10 @@ struct ArchiveFile {
   /// With times by the clock of `bsds`.
   [[nodiscard]] Span span(const Bsds& bsds) const;
 };
+
+/// A tape label has only the end of a long name. This finds the rest among the maps' names and
+/// prefixes, or else makes the name invalid.
+void complete_name(ArchiveFile& file, std::span<const Bsds> maps);
 
 /// Reads a file through, or with `quick` only the summary of a compressed one. Null if it is
 /// neither a Db2 archive log nor named like one.

@@ -100,7 +100,7 @@ void add_files(const LogIndex& index, std::span<const ArchiveFile> files, const 
       throw Error(Fault::usage,
                   fmt::format("{} is no data set name. Give one with --dsname", file->name));
     }
-    additions.add(*name, span);
+    additions.add(*name, span, file->label.volume);
     names.push_back(*name);
   }
 }

@@ -3,6 +3,6 @@ add_library(arclog_codec STATIC ${sources})
 target_include_directories(arclog_codec PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(arclog_codec
   PUBLIC $<$<VERSION_GREATER_EQUAL:${fmt_VERSION},10>:fmt::fmt> Threads::Threads
-  PRIVATE ${zstd_LIBRARY} ${lz4_LIBRARY} ${htscodecs_LIBRARY} ${xxhash_LIBRARY} ${isal_LIBRARY}
-          ${csv_LIBRARY})
+  PRIVATE ${zstd_LINK} ${lz4_LINK} ${htscodecs_LINK} ${csv_LINK} ${z_LINK} ${bz2_LINK}
+          ${xxhash_LIBRARY} ${isal_LIBRARY})
 target_precompile_headers(arclog_codec PRIVATE ${common_headers})

@@ -1,10 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/api/arclog\\.cpp$")
 add_library(arclog_cli STATIC ${sources})
 target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(arclog_cli
   PUBLIC arclog_bsds nlohmann_json::nlohmann_json
-  PRIVATE Boost::program_options)
+  PRIVATE Boost::program_options ${fuse3_LINK} ${CMAKE_DL_LIBS})
 target_compile_options(arclog_cli PRIVATE ${lighter_optimiser})
 target_precompile_headers(arclog_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
@@ -12,3 +12,5 @@ add_executable(arclog cli/main.cpp)
 target_link_libraries(arclog PRIVATE arclog_cli)
 target_link_options(arclog PRIVATE -static-libstdc++ -static-libgcc)
 install(TARGETS arclog)
+
+add_subdirectory(api)

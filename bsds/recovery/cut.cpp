@@ -1,18 +1,15 @@
 #include "bsds/recovery/cut.h"
 
-#include "codec/framing/db2z/layout.h"
-
 namespace arclog::bsds {
 namespace {
 
-OpenUnit::State state_after(u32 type, OpenUnit::State before) {
-  switch (type) {
-    case db2z::kEndPhase1:
+OpenUnit::State state_after(Role role, OpenUnit::State before) {
+  switch (role) {
+    case Role::prepare:
       return OpenUnit::State::in_doubt;
-    case db2z::kBeginPhase2:
-    case db2z::kPhaseTransition:
+    case Role::commit:
       return OpenUnit::State::in_commit;
-    case db2z::kBeginAbort:
+    case Role::rollback:
       return OpenUnit::State::in_abort;
     default:
       return before;
@@ -41,20 +38,20 @@ Cut find_cut(std::span<const Link> links, std::optional<Lrsn> limit, const LogIn
     }
   }
   Cut cut{last.rbas.last + 1};
-  const auto keep = [&](const RecordFacts& record) {
+  const auto keep = [&](const LogRecord& record) {
     if (record.ends_unit) {
-      open.erase(record.unit);
-    } else if (record.unit != 0) {
-      OpenUnit& unit = unit_of(record.unit);
-      unit.state = state_after(record.type, unit.state);
-      if (record.type == db2z::kBeginUnit && record.lrsn) {
+      open.erase(record.unit.low);
+    } else if (record.unit != Rba{}) {
+      OpenUnit& unit = unit_of(record.unit.low);
+      unit.state = state_after(record.role, unit.state);
+      if (record.role == Role::begin && record.lrsn) {
         unit.began = index.bsds().time_of(*record.lrsn);
       }
     }
   };
   // Each record waits for the next, since the last one may lack its end.
-  std::optional<RecordFacts> waiting;
-  scan(*last.held->file, [&](const RecordFacts& record) {
+  std::optional<LogRecord> waiting;
+  scan(*last.held->file, [&](const LogRecord& record) {
     if (waiting) {
       keep(*waiting);
     }

@@ -22,7 +22,7 @@ struct Cut {
 
 /// Reads the records of a file.
 using Scanner =
-    std::function<void(const ArchiveFile&, const std::function<void(const RecordFacts&)>&)>;
+    std::function<void(const ArchiveFile&, const std::function<void(const LogRecord&)>&)>;
 
 /// Cuts the last of `links` after the last record at or below `limit`, or at its end.
 Cut find_cut(std::span<const Link> links, std::optional<Lrsn> limit, const LogIndex& index,

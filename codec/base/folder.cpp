@@ -4,9 +4,64 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "codec/base/error.h"
+#include "codec/base/output_file.h"
 
 namespace arclog {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_folder(const Path& folder, std::vector<FoundFile>& files) {
+  std::vector<Path> found;
+  try {
+    for (fs::recursive_directory_iterator walk(folder); walk != fs::end(walk); ++walk) {
+      const fs::directory_entry& entry = *walk;
+      const std::string name = entry.path().filename();
+      if (name == kOwnFolder || name.starts_with(kTemporaryPrefix) || name == "lost+found" ||
+          name.ends_with(".arcz.parity")) {
+        walk.disable_recursion_pending();
+      } else if (entry.is_regular_file() || !entry.exists()) {
+        // A broken link is kept, so that it is reported and not passed over.
+        found.push_back(entry.path());
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error(Fault::io, "cannot list all of " + folder.string() + ": " + error.code().message());
+  }
+  std::ranges::sort(found);
+  for (Path& path : found) {
+    files.push_back({std::move(path), true});
+  }
+}
+
+}  // namespace
+
+std::vector<FoundFile> find_files(std::span<const std::string> paths) {
+  std::vector<FoundFile> files;
+  for (const std::string& path : paths) {
+    if (std::error_code ignored; path != "-" && fs::is_directory(path, ignored)) {
+      add_folder(path, files);
+    } else {
+      files.push_back({path});
+    }
+  }
+  return files;
+}
+
+std::string without_numbers(std::string name) {
+  constexpr size_t kLeastDigits = 5;
+  for (size_t at = 0; at < name.size(); ++at) {
+    const size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
+    if (end - at >= kLeastDigits) {
+      name.erase(at, end - at);
+    }
+  }
+  return name;
+}
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
@@ -26,7 +81,8 @@ std::vector<std::string> list_folder(FileSystem& files, const Path& folder, size
   std::vector<std::string> names;
   Buffer entries(32 * kKiB);
   for (ssize_t size = 1; size != 0 && names.size() < limit;) {
-    if (opened.number() < 0 || (size = files.getdents64(opened.number(), entries)) < 0) {
+    size = opened.number() < 0 ? -1 : files.getdents64(opened.number(), entries);
+    if (size < 0) {
       throw_errno("list " + folder.string());
     }
     for (size_t at = 0; std::cmp_less(at, size);

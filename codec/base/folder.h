@@ -22,6 +22,18 @@ inline bool present(const Path& path) { return status_of(path).has_value(); }
 std::vector<std::string> list_folder(FileSystem& files, const Path& folder,
                                      size_t limit = ~size_t{0});
 
+struct FoundFile {
+  Path path;
+  bool from_folder = false;  ///< So it need not be a log.
+};
+
+/// With each folder replaced by the files under it, in the order of their names, but for arclog's
+/// own.
+std::vector<FoundFile> find_files(std::span<const std::string> paths);
+
+/// A name without its sequence numbers and dates. Shorter numbers tell members and copies apart.
+std::string without_numbers(std::string name);
+
 /// Makes the folder's names durable.
 void sync_folder(FileSystem& files, const Path& folder);
 

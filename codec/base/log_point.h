@@ -37,6 +37,8 @@ struct Lrsn {
   /// The first LRSN of that microsecond.
   static Lrsn at(Time time);
   [[nodiscard]] Time time() const;
+  /// Of one that is the first of its microsecond.
+  [[nodiscard]] Lrsn end_of_microsecond() const { return *this + Lrsn{0, 0xFFFFF}; }
   friend Lrsn operator+(Lrsn a, Lrsn b) {
     const Rba sum = Rba{static_cast<u16>(a.high + b.high), a.low} + b.low;
     return {sum.high, sum.low};

@@ -127,6 +127,20 @@ void OutputFile::commit_in_place_of(const InputFile& previous) {
   commit(nullptr);
 }
 
+void OutputFile::copy_attributes(const InputFile& source) {
+  copy_access(source);
+  futimens(file_.number(), std::array{source.status().st_atim, source.status().st_mtim}.data());
+}
+
+void OutputFile::commit_for_folder(const InputFile& source) {
+  copy_attributes(source);
+  if (struct stat folder{};
+      geteuid() == 0 && stat(folder_of(path_).c_str(), &folder) == 0 && folder.st_uid != 0) {
+    std::ignore = fchown(file_.number(), folder.st_uid, static_cast<gid_t>(-1));
+  }
+  commit(nullptr);
+}
+
 void OutputFile::commit_shared() {
   if (struct stat folder{}; stat(folder_of(path_).c_str(), &folder) == 0) {
     adopt_owner(file_.number(), folder);
@@ -138,8 +152,7 @@ void OutputFile::commit_shared() {
 
 void OutputFile::commit(const InputFile* source) {
   if (durable() && source != nullptr && S_ISREG(source->status().st_mode)) {
-    copy_access(*source);
-    futimens(file_.number(), std::array{source->status().st_atim, source->status().st_mtim}.data());
+    copy_attributes(*source);
   }
   const bool synced = durable() && durability_ != Durability::cached;
   if ((synced && files_.fsync(file_.number()) != 0) || !file_.close()) {

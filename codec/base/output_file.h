@@ -40,12 +40,15 @@ class OutputFile final : public Sink {
   void commit(const InputFile* source);
   /// Publishes a new version of `previous`, with its owner and permissions and today's date.
   void commit_in_place_of(const InputFile& previous);
+  /// As `commit`, except that root gives the file to its folder's owner, who must go on using it.
+  void commit_for_folder(const InputFile& source);
   /// Publishes a file that is no secret: whoever may write to its folder may write to it.
   void commit_shared();
 
  private:
   int open_path();
   void copy_access(const InputFile& source);
+  void copy_attributes(const InputFile& source);
   void publish();
   void sync_name();
 

@@ -18,7 +18,8 @@ enum Tag : u8 {
   kNames,
   kLandmarks,
   kUnits,
-  kFlaws
+  kFlaws,
+  kInner
 };
 
 // `fields` lists a type's stored members once, for both directions.
@@ -42,6 +43,10 @@ void fields(auto& io, Is<Landmark> auto& it) {
   io(it.kind, it.position, it.lrsn, it.object, it.redo);
 }
 void fields(auto& io, Is<EdgeUnit> auto& it) { io(it.id, it.first_offset, it.begins, it.ends); }
+
+void fields(auto& io, Is<Inner> auto& it) {
+  io(it.label.wrapper, it.label.name, it.label.volume, it.label.part, it.size, it.digest);
+}
 
 template <class T>
   requires requires(T range) { range.first, range.last; }
@@ -69,6 +74,8 @@ void section(auto& io, u64 tag, Is<Summary> auto& it) {
       return io(it.units);
     case kFlaws:
       return io(it.flaws);
+    case kInner:
+      return io(it.inner);
     default:
       return;
   }
@@ -125,6 +132,10 @@ class Loader {
   }
   void get(LogFormat& format) {
     format = static_cast<LogFormat>(in_.bounded<u8>(static_cast<u8>(kLastLogFormat)));
+  }
+  void get(transfer::Wrapper& wrapper) {
+    wrapper =
+        static_cast<transfer::Wrapper>(in_.bounded<u8>(static_cast<u8>(transfer::kLastWrapper)));
   }
   void get(Landmark::Kind& kind) { kind = static_cast<Landmark::Kind>(in_.bounded<u8>()); }
 
@@ -184,9 +195,28 @@ bool ObjectFilter::may_contain(u64 object) const {
   });
 }
 
+void Summary::adopt(Summary inside) {
+  u64 stored = 0;
+  for (BlockEntry& block : blocks) {
+    block.log.reset();
+    stored += block.frame_size;
+  }
+  for (Tally& tally : inside.tallies) {
+    tally.stored = static_cast<u64>(static_cast<double>(stored) * static_cast<double>(tally.bytes) /
+                                    static_cast<double>(inside.log_size()));
+  }
+  inside.name = std::move(name);
+  inside.size = size;
+  inside.digest = digest;
+  inside.blocks = std::move(blocks);
+  *this = std::move(inside);
+}
+
 Buffer serialise(const Summary& summary) {
   Writer out;
-  const u64 last = summary.stream.format == LogFormat::other ? kIndex : kFlaws;
+  const u64 last = summary.stream.format == LogFormat::other ? kIndex
+                   : summary.inner                           ? kInner
+                                                             : kFlaws;
   for (u64 tag = kContent; tag <= last; ++tag) {
     Saver saver;
     section(saver, tag, summary);

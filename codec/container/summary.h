@@ -2,6 +2,7 @@
 
 #include "codec/base/checksum.h"
 #include "codec/framing/survey.h"
+#include "codec/transfer/wrapper.h"
 
 namespace arclog::container {
 
@@ -22,6 +23,11 @@ struct Extent {
   std::optional<Range<Rba>> positions;  ///< Of its first and last byte of log.
   std::optional<Range<Lrsn>> lrsns;
   std::optional<Range<Time>> times;
+
+  /// The LRSNs or, in a log that has none, the times as LRSNs.
+  [[nodiscard]] std::optional<Range<Lrsn>> clocks() const {
+    return lrsns || !times ? lrsns : Range<Lrsn>{Lrsn::at(times->first), Lrsn::at(times->last)};
+  }
   friend bool operator==(const Extent&, const Extent&) = default;
 };
 
@@ -59,6 +65,14 @@ enum Incomplete : u8 {
 };
 inline constexpr size_t kMaxListed = 65536;
 
+/// The log in a file that is a wrapper around it.
+struct Inner {
+  transfer::Label label;
+  u64 size = 0;
+  Digest digest{};
+  friend bool operator==(const Inner&, const Inner&) = default;
+};
+
 /// All that is known about an archive without reading its blocks.
 struct Summary {
   std::string
@@ -79,6 +93,13 @@ struct Summary {
   std::vector<EdgeUnit> units;
   std::vector<Range<u64>> flaws;  ///< Offsets that did not parse as part of this log.
 
+  /// If it is there, all from `stream` on is about that log, and offsets count in it.
+  std::optional<Inner> inner;
+
+  /// Takes what the summary of the log in this file's wrapper says, with its `inner`.
+  void adopt(Summary inside);
+  [[nodiscard]] u64 log_size() const { return inner ? inner->size : size; }
+  [[nodiscard]] const Digest& log_digest() const { return inner ? inner->digest : digest; }
   friend bool operator==(const Summary&, const Summary&) = default;
 };
 

@@ -106,6 +106,9 @@ Summary compress(Source& in, Sink& out, const CompressOptions& options, const Wo
   task.write(options.header().bytes());
   run(in, options.header(), task, workers);
   Summary summary = task.summary.finish(options.name, task.hasher.digest());
+  if (options.inside) {
+    summary.adopt(*options.inside);
+  }
   const WorkspacePool::Lease workspace(workers.pool);
   const Buffer stored = serialise(summary);
   if (stored.size() > kMaxSummarySize || parse_summary(stored) != summary) {
@@ -121,7 +124,7 @@ Summary summarise(Source& in, std::string name, const ParseOptions& options,
                   const Workers& workers) {
   Task task;
   task.parsing = options;
-  run(in, CompressOptions{}.header(), task, {workers.pool, options.observer ? 1 : workers.threads});
+  run(in, CompressOptions{}.header(), task, workers);
   return task.summary.finish(std::move(name), task.hasher.digest());
 }
 

@@ -11,7 +11,8 @@ namespace arclog::container {
 struct CompressOptions {
   Codec codec = Codec::record;
   std::string name;
-  unsigned block_log = 0;  ///< 0 for the codec's own.
+  unsigned block_log = 0;         ///< 0 for the codec's own.
+  std::optional<Summary> inside;  ///< Of the log that the input is a wrapper around.
 
   [[nodiscard]] FileHeader header() const;
 };

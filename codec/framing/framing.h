@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "codec/base/cursor.h"
 #include "codec/base/records.h"
-#include "codec/framing/survey.h"
+#include "codec/framing/log_record.h"
 
 namespace arclog {
 
@@ -21,20 +20,12 @@ struct Window {
   [[nodiscard]] Bytes block() const { return bytes.first(size); }
 };
 
-/// What every family can say of a record.
-struct RecordFacts {
-  Rba position;
-  std::optional<Lrsn> lrsn;
-  u32 type = 0;
-  u64 unit = 0;  ///< 0 for none.
-  bool ends_unit = false;
-};
-
 struct ParseOptions {
   bool check = false;  ///< Whether a record that fails a checksum of the log's own is a flaw.
-  /// Hears of each record that the survey counts, in order.
-  std::function<void(const RecordFacts&)> observer;
 };
+
+/// Names and values, for people.
+using Findings = std::vector<std::pair<std::string, std::string>>;
 
 struct Parsed {
   Split split;
@@ -69,6 +60,15 @@ class Framing {
   virtual void place(Records& records, size_t size) const = 0;
   /// Given each record in one piece at its offset, restores all that `parse` left out.
   virtual void finish(const Records& records, MutableBytes block, Arena& arena) const = 0;
+
+  /// Of the pages or intervals that the log is made of.
+  [[nodiscard]] virtual u32 page_size() const = 0;
+  /// The records in any whole pages of the log. `base` is the low bytes of their position.
+  [[nodiscard]] virtual Scan scan(Bytes bytes, u64 base, Arena& arena) const = 0;
+  /// Fills in a record from its position and its bytes. False if those lack some of its header.
+  virtual bool describe(LogRecord& record) const = 0;
+  /// What was learnt, with none of the log's data.
+  [[nodiscard]] virtual Findings explain() const = 0;
 };
 
 /// Null if the block is no known log. `previous` is the framing of an earlier block, or null.

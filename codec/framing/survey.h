@@ -34,6 +34,12 @@ struct Tally {
   friend bool operator==(const Tally&, const Tally&) = default;
 };
 
+/// The two halves of a Tally's object.
+inline std::pair<u64, u64> split_object(u64 object, LogFormat format) {
+  const unsigned shift = format == LogFormat::postgresql_wal ? 32 : 16;
+  return {object >> shift, object & ((u64{1} << shift) - 1)};
+}
+
 /// A record that later work must find without reading the log.
 struct Landmark {
   enum class Kind : u8 { begin_checkpoint = 0, end_checkpoint = 1, dictionary = 2 };

@@ -1,5 +1,6 @@
 #include "codec/framing/type_names.h"
 
+#include <algorithm>
 #include <array>
 
 namespace arclog {
@@ -46,6 +47,49 @@ std::string_view db2z_kind(u32 type) {
 }
 
 }  // namespace
+
+std::string_view db2z_subtype_name(u16 type, u16 subtype) {
+  static constexpr std::array<std::pair<u32, std::string_view>, 31> kNames{
+      {{0x0002'0001, "page set open"},
+       {0x0002'0002, "data set open"},
+       {0x0002'0003, "page set close"},
+       {0x0002'0004, "data set close"},
+       {0x0002'0005, "page set checkpoint"},
+       {0x0002'0006, "page set write"},
+       {0x0002'0007, "page set write I/O"},
+       {0x0002'0008, "page set reset write"},
+       {0x0002'0009, "page set status"},
+       {0x0002'000A, "compression dictionary"},
+       {0x0010'0001, "begin checkpoint"},
+       {0x0010'0002, "end checkpoint"},
+       {0x0010'0003, "begin current status rebuild"},
+       {0x0010'0004, "begin historic status rebuild"},
+       {0x0010'0005, "begin active UR backout"},
+       {0x0010'0006, "pacing"},
+       {0x0020'0001, "begin UR"},
+       {0x0020'0002, "begin commit phase 1"},
+       {0x0020'0004, "end commit phase 1"},
+       {0x0020'0008, "begin commit phase 2"},
+       {0x0020'000C, "phase 1 to 2 transition"},
+       {0x0020'0010, "end commit phase 2"},
+       {0x0020'0020, "begin abort"},
+       {0x0020'0040, "end abort"},
+       {0x0020'0081, "end undo"},
+       {0x0020'0084, "end todo"},
+       {0x0020'0088, "end redo"},
+       {0x0100'0001, "UR entry"},
+       {0x0100'0002, "restart UR entry"},
+       {0x2200'000E, "release to savepoint"},
+       {0x2200'0014, "roll back to savepoint"}}};
+  const auto* found = std::ranges::find(kNames, u32{type} << 16 | subtype,
+                                        &std::pair<u32, std::string_view>::first);
+  return found != kNames.end() ? found->second : "";
+}
+
+bool has_objects(LogFormat format, u32 type) {
+  constexpr u32 kDataPageChange = 0x0600'0001;
+  return format != LogFormat::postgresql_wal && type == kDataPageChange;
+}
 
 std::string_view kind_of_record(LogFormat format, u32 type) {
   if (format != LogFormat::postgresql_wal) {

@@ -5,6 +5,8 @@
 #include "codec/container/archive.h"
 #include "codec/container/stream_reader.h"
 #include "codec/container/writer.h"
+#include "codec/reader/content.h"
+#include "codec/transfer/mishap.h"
 
 namespace arclog {
 namespace {
@@ -45,10 +47,8 @@ bool ends_like_archive(const RangeSource* ranges) {
   return container::Trailer::resembles(end);
 }
 
-bool looks_like_log(Bytes part) {
-  Buffer padded(part.size() + Arena::kSlack);
-  std::ranges::copy(part, padded.begin());
-  return detect_framing({Bytes(padded).first(part.size()), part.size()}, nullptr) != nullptr;
+bool may_be_mishap(const container::Summary& summary) {
+  return summary.stream.format == LogFormat::other || !summary.flaws.empty();
 }
 
 FileInfo plain(container::Summary summary) {
@@ -89,30 +89,60 @@ std::vector<std::string> describe_flaws(const container::Summary& summary) {
 
 LogFile::LogFile(InputFile& input, std::string name, const Workers& workers)
     : input_(input), name_(std::move(name)), workers_(workers) {
-  compressed_ =
-      container::FileHeader::resembles(input.peek(container::FileHeader::kSize)) ||
-      ((name_.ends_with(kArchiveSuffix) || ends_like_archive(input.ranges())) && !recognised());
+  compressed_ = container::FileHeader::resembles(input.peek(container::FileHeader::kSize)) ||
+                ((name_.ends_with(kArchiveSuffix) || ends_like_archive(input.ranges())) &&
+                 !starts_like_log());
+}
+
+bool LogFile::starts_like_log() {
+  const RangeSource* ranges = input_.ranges();
+  return ranges != nullptr ? looks_like_log(*ranges) : looks_like_log(input_.peek(kMiB));
 }
 
 bool LogFile::recognised() {
   if (compressed_) {
     return true;
   }
-  // Most logs show at once. The other looks are for one that starts with damage or a long record.
-  if (looks_like_log(input_.peek(16 * kKiB)) || looks_like_log(input_.peek(kMiB))) {
-    return true;
+  if (const RangeSource* ranges = input_.ranges();
+      ranges != nullptr &&
+      transfer::wrapper_of(input_.peek(transfer::kTelling)) != transfer::Wrapper::none) {
+    return Content(*ranges, false, workers_.pool).unwrap() != nullptr;
   }
-  constexpr u64 kLooks = 16;
-  const RangeSource* ranges = input_.ranges();
-  for (u64 look = 1; ranges != nullptr && ranges->size() > kMiB && look <= kLooks; ++look) {
-    Buffer part(64 * kKiB);
-    ranges->read_at((ranges->size() - part.size()) / kLooks * look / part.size() * part.size(),
-                    part);
-    if (looks_like_log(part)) {
-      return true;
+  return starts_like_log() || transfer::is_ruined_log(input_.peek(transfer::kMishapSample));
+}
+
+std::optional<container::Summary> look_inside(const RangeSource& file, const Workers& workers) try {
+  Content content(file, false, workers.pool);
+  const transfer::Unwrapped* log = content.unwrap();
+  return log != nullptr ? std::optional(summarise_inside(*log, {}, workers)) : std::nullopt;
+} catch (const Error& error) {
+  if (error.fault() == Fault::io) {
+    throw;
+  }
+  return std::nullopt;
+}
+
+FileInfo LogFile::describe_plain(const ParseOptions& options) {
+  if (transfer::wrapper_of(input_.peek(transfer::kTelling)) != transfer::Wrapper::none) {
+    if (input_.ranges() == nullptr) {
+      throw Error(Fault::usage, "a wrapped archive cannot be read from a pipe. Name its file");
+    }
+    Content content(input_.regular(), false, workers_.pool);
+    if (const transfer::Unwrapped* log = content.unwrap()) {
+      container::Summary summary = summarise_inside(*log, options, workers_);
+      summary.name = name_;
+      summary.size = input_.regular().size();
+      return plain(std::move(summary));
     }
   }
-  return false;
+  const Bytes peeked = input_.peek(transfer::kMishapSample);
+  const Buffer start(peeked.begin(), peeked.end());
+  FileInfo info = plain(container::summarise(input_, name_, options, workers_));
+  if (const std::string mishap = may_be_mishap(info.summary) ? transfer::find_mishap(start) : "";
+      !mishap.empty()) {
+    throw Error(Fault::damaged, mishap);
+  }
+  return info;
 }
 
 FileInfo LogFile::read_through() {
@@ -123,13 +153,31 @@ FileInfo LogFile::read_through() {
 }
 
 FileInfo LogFile::describe() {
-  if (!compressed_) {
-    return plain(container::summarise(input_, name_, {}, workers_));
-  }
   const RangeSource* ranges = input_.ranges();
-  return ranges != nullptr
-             ? FileInfo{Archive(*ranges, workers_.pool).summary(), ranges->size(), true}
-             : read_through();
+  if (!compressed_ || ranges == nullptr) {
+    return compressed_ ? read_through() : describe_plain({});
+  }
+  Content content(*ranges, true, workers_.pool);
+  FileInfo info{
+      content.archive()->summary(), ranges->size(), true, {}, content.archive()->block_size()};
+  if (!may_be_mishap(info.summary) || info.summary.inner) {
+    return info;
+  }
+  // It may be a wrapper that was compressed from a pipe.
+  bool ruined = false;
+  try {
+    if (const transfer::Unwrapped* log = content.unwrap()) {
+      info.summary.adopt(summarise_inside(*log, {}, workers_));
+    } else {
+      ruined = content.is_ruined_log();
+    }
+  } catch (const DamageError&) {
+    return info;  // The summary outlives damage to the blocks.
+  }
+  if (ruined) {
+    throw Error(Fault::damaged, content.mishap());
+  }
+  return info;
 }
 
 FileInfo LogFile::verify() {
@@ -142,23 +190,17 @@ FileInfo LogFile::verify() {
               .problems = problems.empty() ? std::vector<std::string>{error.what()} : problems};
     }
   }
-  FileInfo info = plain(container::summarise(input_, name_, {.check = true}, workers_));
-  info.problems = describe_flaws(info.summary);
+  FileInfo info;
+  try {
+    info = describe_plain({.check = true});
+    info.problems = describe_flaws(info.summary);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) {
+      throw;
+    }
+    info.problems = {error.what()};
+  }
   return info;
-}
-
-void LogFile::scan(const std::function<void(const RecordFacts&)>& observer) {
-  if (!compressed_) {
-    container::summarise(input_, name_, {.observer = observer}, workers_);
-    return;
-  }
-  const RangeSource* ranges = input_.ranges();
-  if (ranges == nullptr) {
-    throw Error(Fault::usage, "the records of a compressed pipe cannot be read. Name a file");
-  }
-  const Archive archive(*ranges, workers_.pool);
-  container::ArchiveSource original(archive, workers_.pool);
-  container::summarise(original, name_, {.observer = observer}, workers_);
 }
 
 std::vector<std::string> LogFile::damage_by_index() {

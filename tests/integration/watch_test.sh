@@ -34,6 +34,8 @@ expect "stored" "$(name 1).arcz $(name 2).arcz" "$(cd V && echo *.arcz)"
 expect "set aside" "$(name 1) $(name 3)" "$(cd in/rejected && echo *)"
 cmp "in/rejected/$(name 1)" "logs/$(name 2)"
 
+arclog offload --vault V --watch in --once 2>&1 | grep "$(name 4): it was written under this name"
+
 mv V/arclog-vault.json marker
 send "logs/$(name 3)" "$(name 3)"
 await grep -q 'is no vault' messages

@@ -1,7 +1,6 @@
 #include "tools/cli/batch.h"
 
 #include "codec/base/folder.h"
-#include "codec/base/output_file.h"
 #include "codec/base/pipeline.h"
 
 namespace arclog::cli {
@@ -11,29 +10,6 @@ namespace fs = std::filesystem;
 
 /// A file up to this size has too few blocks to keep many threads busy.
 constexpr u64 kSmallFile = 16 * kMiB;
-
-void add_folder(const Path& folder, std::vector<Operand>& operands) {
-  std::vector<Path> found;
-  try {
-    for (fs::recursive_directory_iterator walk(folder); walk != fs::end(walk); ++walk) {
-      const fs::directory_entry& entry = *walk;
-      const std::string name = entry.path().filename();
-      if (name == kOwnFolder || name.starts_with(kTemporaryPrefix) || name == "lost+found" ||
-          name.ends_with(".arcz.parity")) {
-        walk.disable_recursion_pending();
-      } else if (entry.is_regular_file() || !entry.exists()) {
-        // A broken link is kept, so that it is reported and not passed over.
-        found.push_back(entry.path());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw Error(Fault::io, "cannot list all of " + folder.string() + ": " + error.code().message());
-  }
-  std::ranges::sort(found);
-  for (Path& path : found) {
-    operands.push_back({std::move(path), true});
-  }
-}
 
 class Batch {
  public:
@@ -99,12 +75,8 @@ std::vector<Operand> find_logs(std::span<const std::string> words) {
     throw Error(Fault::usage, "name at least one file or folder");
   }
   std::vector<Operand> operands;
-  for (const std::string& word : words) {
-    if (std::error_code ignored; word != "-" && fs::is_directory(word, ignored)) {
-      add_folder(word, operands);
-    } else {
-      operands.push_back({word});
-    }
+  for (FoundFile& file : find_files(words)) {
+    operands.push_back({std::move(file.path), file.from_folder});
   }
   return operands;
 }

@@ -19,6 +19,12 @@ Command bsds_add_archive_command();
 Command bsds_rename_command();
 Command bsds_reconcile_command();
 Command dr_prep_command();
+Command unwrap_command();
+Command print_command();
+Command convert_command();
+Command doctor_command();
+Command mount_command();
+
 Command init_command();
 Command offload_command();
 Command restore_command();
@@ -31,14 +37,21 @@ Command space_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {compress_command(),     decompress_command(),     verify_command(),
-          cat_command(),          info_command(),           init_command(),
-          offload_command(),      restore_command(),        repair_command(),
-          expire_command(),       hold_add_command(),       hold_list_command(),
-          hold_release_command(), space_command(),          bsds_import_command(),
-          bsds_print_command(),   bsds_list_command(),      bsds_diff_command(),
-          bsds_locate_command(),  bsds_apply_command(),     bsds_add_archive_command(),
-          bsds_rename_command(),  bsds_reconcile_command(), dr_prep_command()};
+  return {compress_command(),    decompress_command(),
+          verify_command(),      cat_command(),
+          info_command(),        unwrap_command(),
+          print_command(),       convert_command(),
+          doctor_command(),      mount_command(),
+          init_command(),        offload_command(),
+          restore_command(),     repair_command(),
+          expire_command(),      hold_add_command(),
+          hold_list_command(),   hold_release_command(),
+          space_command(),       bsds_import_command(),
+          bsds_print_command(),  bsds_list_command(),
+          bsds_diff_command(),   bsds_locate_command(),
+          bsds_apply_command(),  bsds_add_archive_command(),
+          bsds_rename_command(), bsds_reconcile_command(),
+          dr_prep_command()};
 }
 
 }  // namespace arclog::cli

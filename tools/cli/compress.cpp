@@ -1,7 +1,7 @@
 #include "codec/container/writer.h"
 #include "codec/reader/log_file.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/convert.h"
+#include "tools/cli/conversion.h"
 
 namespace arclog::cli {
 namespace {
@@ -10,9 +10,10 @@ int compress(const Arguments& arguments, Context& context) {
   const container::Codec codec = chosen_codec(arguments);
   const auto output_for = [](Path input) { return input += kArchiveSuffix; };
   const auto convert = [&](const FileJob& job, Source& in, Sink& out) {
-    const container::CompressOptions options{.codec = codec, .name = job.operand.name()};
+    container::CompressOptions options{.codec = codec, .name = job.operand.name()};
     if (const RangeSource* ranges = job.input.ranges()) {
       container::require_within_limit(ranges->size(), options.header());
+      options.inside = look_inside(*ranges, job.workers);
     }
     return container::compress(in, out, options, job.workers).size;
   };

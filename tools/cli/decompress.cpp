@@ -1,6 +1,6 @@
 #include "codec/reader/log_file.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/convert.h"
+#include "tools/cli/conversion.h"
 
 namespace arclog::cli {
 namespace {

@@ -41,6 +41,10 @@ Json describe(const FileInfo& info, const Operand& operand) {
   json["member"] = wal ? Json() : member;
   json["timeline"] = wal ? member : Json();
   json["unparsed_size"] = unparsed;
+  const transfer::Label label = summary.inner ? summary.inner->label : transfer::Label{};
+  json["wrapper"] = summary.inner ? Json(to_string(label.wrapper)) : Json();
+  json["dsname"] = label.name.empty() ? Json() : Json(label.name);
+  json["volume"] = label.volume.empty() ? Json() : Json(label.volume);
   json["xxh128"] =
       info.compressed ? Json(fmt::format("{:02x}", fmt::join(summary.digest, ""))) : Json();
   return json;
@@ -59,6 +63,11 @@ std::string render(const Json& file) {
   if (file["compressed"].get<bool>()) {
     line("stored", fmt::format("{} ({} bytes, {:.2f}x)", human_size(stored), stored,
                                static_cast<double>(size) / static_cast<double>(stored)));
+  }
+  for (const char* key : {"wrapper", "dsname", "volume"}) {
+    if (!file[key].is_null()) {
+      line(key, file[key]);
+    }
   }
   for (const char* key : {"records", "member", "timeline"}) {
     if (!file[key].is_null() && file[key] != 0) {

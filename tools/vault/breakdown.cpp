@@ -31,9 +31,8 @@ Share object_share(Family family, u64 object, std::string name,
   if (object == 0) {
     return {.name = "commits and other records"};
   }
-  const unsigned shift = family == Family::wal ? 32 : 16;
-  const u64 database = object >> shift;
-  const u64 space = object & ((u64{1} << shift) - 1);
+  const auto [database, space] = split_object(
+      object, family == Family::wal ? LogFormat::postgresql_wal : LogFormat::db2z_extended);
   std::string ids = family == Family::wal ? fmt::format("database {}, file {}", database, space)
                                           : fmt::format("DBID {}, PSID {}", database, space);
   if (const auto title = catalog.find(database << 32 | space); title != catalog.end()) {

@@ -13,7 +13,7 @@ void check_neighbours(const Track& track, const bsds::LogIndex* map, Findings& f
     const Stored& before = *track[at - 1];
     const Stored& file = *track[at];
     const Range<Rba> shared{std::max(file.rbas().first, before.rbas().first), before.rbas().last};
-    if (file.rbas() == before.rbas() && file.summary.digest == before.summary.digest) {
+    if (file.rbas() == before.rbas() && file.summary.log_digest() == before.summary.log_digest()) {
       continue;
     }
     if (shared.first <= shared.last && (map == nullptr || !map->superseded().covers(shared))) {
@@ -52,7 +52,7 @@ void check_db2z(const Log& log, const bsds::LogIndex* map, Findings& findings) {
     for (const Stored* file : track) {
       const Stored* twin =
           twins.try_emplace({file->rbas(), file->summary.extent.lrsns}, file).first->second;
-      if (twin->summary.digest != file->summary.digest) {
+      if (twin->summary.log_digest() != file->summary.log_digest()) {
         findings.push_back({"copies", file->label(),
                             "its bytes differ from those of its other copy, " + twin->name,
                             file->rbas()});

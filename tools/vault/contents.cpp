@@ -51,7 +51,12 @@ std::string Log::track_name(u32 track) const {
 }
 
 const Stored& Log::newest() const {
-  return *(family == Family::wal ? tracks.rbegin()->second : chain).back();
+  // After a restart that uses RBAs again, the highest is not the newest.
+  const auto age = [](const Stored* file) {
+    return std::pair(file->summary.extent.lrsns, file->rbas());
+  };
+  return *(family == Family::wal ? tracks.rbegin()->second.back()
+                                 : std::ranges::max(chain, {}, age));
 }
 
 Contents::Contents(const Vault& vault, const Workers& workers, const Visitor& visit) {

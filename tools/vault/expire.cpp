@@ -25,6 +25,8 @@ void add_policy(const Log& log, const Retention& retention, Restraints& restrain
   Track by_age = log.chain;
   if (log.family == Family::wal) {
     std::ranges::stable_sort(by_age, {}, &Stored::track);
+  } else {
+    std::ranges::stable_sort(by_age, {}, &Stored::dated);
   }
   if (retention.count.value_or(0) != 0) {
     const size_t count = std::min<u64>(retention.count.value_or(0), by_age.size());
@@ -44,7 +46,8 @@ void add_policy(const Log& log, const Retention& retention, Restraints& restrain
 }
 
 /// False if the log has none.
-bool add_floors(const Log& log, const Retention& retention, Restraints& restraints) {
+bool add_floors(Expiry& expiry, const Retention& retention, Restraints& restraints) {
+  const Log& log = *expiry.log;
   bool found = false;
   for (const Mark& floor : retention.floors) {
     if (std::ranges::count(floor.logs, &log) == 0) {
@@ -54,6 +57,11 @@ bool add_floors(const Log& log, const Retention& retention, Restraints& restrain
     restraints.push_back({position_from(log, floor.point), "floor",
                           "the recovery floor is " + show(log, floor.point)});
     found = true;
+    if (starts_after(log, floor.point)) {
+      expiry.notes.push_back(fmt::format(
+          "the vault's log starts after the floor {}, so it may not suffice for that backup",
+          show(log, floor.point)));
+    }
   }
   return found;
 }
@@ -70,19 +78,40 @@ void add_holds(const Log& log, const Retention& retention, Restraints& restraint
   }
 }
 
+std::optional<Error> why_unordered(const Log& log) {
+  if (!log.unplaced.empty()) {
+    const Stored& file = *log.unplaced[0];
+    return file.failure && file.failure->fault() == Fault::io
+               ? Error(Fault::io, fmt::format("{}: {}", file.label(), file.failure->what()))
+               : Error(Fault::damaged, fmt::format("the place of {} in the log is unknown. See "
+                                                   "'arclog verify', and repair or remove it",
+                                                   file.label()));
+  }
+  const auto older =
+      std::ranges::adjacent_find(log.chain, [&](const Stored* low, const Stored* high) {
+        return log.family == Family::db2z && high->rbas().first > low->rbas().last + 1 &&
+               high->dated < low->dated;
+      });
+  if (older == log.chain.end()) {
+    return std::nullopt;
+  }
+  return Error(Fault::conflict,
+               fmt::format("{} has higher RBAs than {}, but is older. If the RBA was reset, move "
+                           "the earlier log into a subfolder, as a source of its own",
+                           older[1]->name, older[0]->name));
+}
+
 /// In the order in which they explain an archive best.
 Restraints restraints_on(Expiry& expiry, const Retention& retention, FileSystem& files,
                          const Workers& workers) {
   const Log& log = *expiry.log;
-  if (!log.unplaced.empty()) {
-    const std::string reason = fmt::format(
-        "the place of {} in the log is unknown. Repair or remove it", log.unplaced[0]->label());
-    expiry.obstacle = Error(Fault::damaged, reason);
-    return {{Rba{}, "unplaced", reason}};
+  expiry.obstacle = why_unordered(log);
+  if (expiry.obstacle) {
+    return {{Rba{}, "unplaced", expiry.obstacle->what()}};
   }
   Restraints restraints;
   add_policy(log, retention, restraints);
-  if (!add_floors(log, retention, restraints) && !retention.floors_waived) {
+  if (!add_floors(expiry, retention, restraints) && !retention.floors_waived) {
     restraints.push_back({Rba{}, "floor", "no floor is given for this log"});
     expiry.obstacle = Error(Fault::absent, restraints.back().reason);
   }
@@ -134,9 +163,10 @@ Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& re
     all.insert(all.end(), track.begin(), track.end());
   }
   std::ranges::stable_sort(all, {}, [](const Stored* it) { return it->rbas().last; });
-  const std::string why_it_goes =
-      fmt::format("past the retention, {}, and needed by no hold, checkpoint or open unit",
-                  retention.floors_waived ? "with the floor waived" : "below the floor");
+  const std::string why_it_goes = fmt::format(
+      "past the retention, {}, and needed by no hold, checkpoint or open unit",
+      std::ranges::count(restraints, "floor", &Restraint::kind) == 0 ? "with the floor waived"
+                                                                     : "below the floor");
   Track going;
   for (const Stored* file : all) {
     const auto keeper = std::ranges::find_if(

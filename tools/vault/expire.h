@@ -29,7 +29,8 @@ struct Expiry {
   const Log* log = nullptr;
   std::vector<Stretch> stretches;  ///< The oldest first.
   Track removals;                  ///< In an order that opens no gap, with companions.
-  std::optional<Error> obstacle;   ///< If something keeps the whole log that should not.
+  std::vector<std::string> notes;
+  std::optional<Error> obstacle;  ///< If something keeps the whole log that should not.
 };
 
 Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& retention,

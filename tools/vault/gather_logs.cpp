@@ -23,7 +23,8 @@ bool ends_earlier(const Stored* a, const Stored* b) { return a->rbas().last < b-
 auto identity(const Stored& file) {
   const auto& lrsns = file.summary.extent.lrsns;
   return std::tuple(file.rbas(), lrsns.value_or(Range<Lrsn>{}),
-                    file.summary.stream.member.value_or(0), lrsns ? Digest{} : file.summary.digest);
+                    file.summary.stream.member.value_or(0),
+                    lrsns ? Digest{} : file.summary.log_digest());
 }
 
 /// The segments of all but the commonest cluster have no place in its log.

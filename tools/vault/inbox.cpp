@@ -1,6 +1,7 @@
 #include "tools/vault/inbox.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <linux/magic.h>
 #include <poll.h>
 #include <sys/inotify.h>
@@ -9,7 +10,9 @@
 
 #include <csignal>
 
+#include "bsds/names.h"
 #include "bsds/text.h"
+#include "tools/vault/vault.h"
 
 namespace arclog::vault {
 namespace {
@@ -20,12 +23,17 @@ using namespace std::chrono_literals;
 constexpr auto kShortRest = 2s;
 constexpr auto kLongRest = 60s;
 constexpr auto kRetry = 30s;
+constexpr std::string_view kUnfinished = "unfinished";
 
 bool is_temporary(const std::string& name) {
-  constexpr std::array kEnds{".TMP", ".TEMP", ".PART", ".PARTIAL", ".FILEPART", "~"};
+  constexpr std::array kSigns{".TMP", "_TMP", ".TEMP", "_TEMP", ".PART", ".FILEPART", "~"};
   const std::string upper = bsds::upper_case(name);
+  // A data set's own qualifiers may be anything.
+  const std::optional<bsds::DataSetName> own = bsds::DataSetName::parse(upper);
   return name[0] == '.' || upper.starts_with("TMP.") ||
-         std::ranges::any_of(kEnds, [&](const char* end) { return upper.ends_with(end); });
+         (!(own && (own->is_archive() || own->numbered('B'))) &&
+          std::ranges::any_of(kSigns,
+                              [&](const char* sign) { return bsds::contains(upper, sign); }));
 }
 
 /// Null if the system will not say, as for another user's file.
@@ -91,8 +99,8 @@ Inbox::Look Inbox::look() {
       continue;
     }
     Entry& entry = it->second;
-    const std::tuple state(status->st_ino, status->st_size, status->st_mtim.tv_sec,
-                           status->st_mtim.tv_nsec);
+    const std::tuple state(status->st_ino, status->st_size, status->st_ctim.tv_sec,
+                           status->st_ctim.tv_nsec);
     if (std::exchange(entry.state, state) != state) {
       entry.since = Clock::now();
     }
@@ -112,10 +120,16 @@ void Inbox::judge(const std::string& name, Entry& entry, Look& look) const {
     return;
   }
   const bool rested = rest >= (writer ? kShortRest : kLongRest);
-  if (entry.origin == Origin::written && rested) {
+  // A note makes the refusal outlast this process.
+  const std::string note = fmt::format("{}", fmt::join(entry.state, " "));
+  const Path notes = folder_ / kOwnFolder / kUnfinished;
+  if ((entry.origin == Origin::written && rested) ||
+      (entry.origin == Origin::unknown && read_note(files_, notes / name) == note)) {
     entry.origin = Origin::written_and_told;
     look.misplaced.push_back(path);
+    write_note(files_, own_folder(files_, folder_, kUnfinished) / name, note, true);
   } else if (entry.origin == Origin::renamed || rested) {
+    files_.unlink(notes / name);
     look.ready.push_back(path);
   } else {
     look.settling = true;

@@ -28,6 +28,16 @@ std::optional<Range<Time>> times_of(const Ledger& ledger, auto counts) {
   return times;
 }
 
+RbaSet held_by(const Ledger& ledger, auto counts) {
+  std::vector<Range<Rba>> ranges;
+  for (const Ledger::Entry& entry : ledger.entries) {
+    if (entry.rbas && counts(entry)) {
+      ranges.push_back(*entry.rbas);
+    }
+  }
+  return RbaSet(std::move(ranges));
+}
+
 struct Rate {
   Range<Time> measured;
   double size = 0;
@@ -40,10 +50,28 @@ std::optional<Rate> rate_of(const Ledger& ledger) {
   const Time end = times_of(ledger, [](const auto&) { return true; }).value_or(Range<Time>{}).last;
   const auto recent = [&](const Ledger::Entry& entry) { return entry.day >= end - kMeasured; };
   const std::optional<Range<Time>> times = times_of(ledger, recent);
-  if (!times || times->first == times->last) {
+  if (!times) {
     return std::nullopt;
   }
-  const double days = Days(times->last - times->first).count();
+  // The time that passed in a gap wrote none of these bytes.
+  const RbaSet held = held_by(ledger, recent);
+  std::vector<std::optional<Range<Time>>> runs(held.ranges().size());
+  for (const Ledger::Entry& entry : ledger.entries) {
+    if (entry.rbas && entry.times && recent(entry)) {
+      const auto run =
+          std::ranges::lower_bound(held.ranges(), entry.rbas->last, {}, &Range<Rba>::last);
+      auto& span = runs.at(static_cast<size_t>(run - held.ranges().begin()));
+      widen(span, entry.times->first);
+      widen(span, entry.times->last);
+    }
+  }
+  double days = 0;
+  for (const std::optional<Range<Time>>& run : runs) {
+    days += run ? Days(run->last - run->first).count() : 0;
+  }
+  if (days == 0) {
+    return std::nullopt;
+  }
   Rate rate{*times};
   for (const Ledger::Entry& entry : ledger.entries) {
     if (recent(entry)) {
@@ -56,13 +84,9 @@ std::optional<Rate> rate_of(const Ledger& ledger) {
 }
 
 std::optional<Window> window_of(const Ledger& ledger, const std::optional<Rate>& rate) {
-  std::vector<Range<Rba>> ranges;
-  for (const Ledger::Entry& entry : ledger.entries) {
-    if (entry.rbas && entry.rbas->last <= ledger.newest) {
-      ranges.push_back(*entry.rbas);
-    }
-  }
-  const RbaSet held(std::move(ranges));
+  const RbaSet held = held_by(ledger, [&](const Ledger::Entry& entry) {
+    return entry.rbas.value_or(Range<Rba>{}).last <= ledger.newest;
+  });
   if (held.empty()) {
     return std::nullopt;
   }

@@ -19,19 +19,6 @@ bool may_be_listing(const Stored& file) {
          file.summary.size <= bsds::kMaxTextSize;
 }
 
-/// Without sequence numbers and dates. Shorter numbers tell members apart.
-std::string scheme_of(const Stored& file) {
-  constexpr size_t kLeastDigits = 5;
-  std::string scheme = file.label();
-  for (size_t at = 0; at < scheme.size(); ++at) {
-    const size_t end = std::min(scheme.find_first_not_of("0123456789", at), scheme.size());
-    if (end - at >= kLeastDigits) {
-      scheme.erase(at, end - at);
-    }
-  }
-  return scheme;
-}
-
 auto recency(const bsds::Bsds& map) {
   return std::pair(map.highest_written_time, map.highest_written);
 }
@@ -43,7 +30,7 @@ bsds::Inventory newest_listings(const Contents& contents, const bsds::TextForm& 
   std::map<std::string, Track> schemes;
   for (const Stored& file : contents.files()) {
     if (may_be_listing(file)) {
-      schemes[scheme_of(file)].push_back(&file);
+      schemes[without_numbers(file.label())].push_back(&file);
     }
   }
   std::map<std::string, std::pair<bsds::Bsds, const Stored*>> newest;

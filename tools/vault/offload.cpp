@@ -2,6 +2,7 @@
 
 #include "codec/container/remains.h"
 #include "codec/container/writer.h"
+#include "codec/reader/content.h"
 #include "tools/vault/neighbours.h"
 #include "tools/vault/protect.h"
 
@@ -15,12 +16,19 @@ class Offload {
   Offload(const Vault& vault, const InputFile& input, const Path& file_name,
           const OffloadOptions& options, const Workers& workers)
       : vault_(vault), files_(vault.files()), input_(input), options_(options), workers_(workers) {
-    if (file_name.extension() == kArchiveSuffix) {
-      packed_.emplace(input.regular(), workers.pool);
-    }
-    name_ = packed_ ? file_name.stem() : file_name;
+    const bool packed = file_name.extension() == kArchiveSuffix;
+    name_ = packed ? file_name.stem() : file_name;
     path_ = vault.path_of(name_);
-    size_ = packed_ ? packed_->summary().size : input.regular().size();
+    Content& content = content_.emplace(input.regular(), packed, workers.pool);
+    original_ = &content.original();
+    if (options.unwrap && content.unwrap() != nullptr &&
+        content.unwrap()->label().wrapper < transfer::Wrapper::aws &&
+        content.data_sets().size() == 1) {
+      original_ = &content.log();
+    } else if (packed) {
+      digest_ = content.archive()->summary().digest;
+    }
+    size_ = original_->size();
     require(size_ != 0, "it is empty, so it is no archive. Send it again");
   }
 
@@ -44,26 +52,33 @@ class Offload {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<Source> original() const {
-    if (packed_) {
-      return std::make_unique<container::ArchiveSource>(*packed_, workers_.pool);
-    }
-    return std::make_unique<RangeReader>(input_.regular());
-  }
-
   /// Does all but publish it.
   Stored write(OutputFile& out) {
-    const container::CompressOptions options{.codec = options_.codec, .name = name_};
+    container::CompressOptions options{.codec = options_.codec, .name = name_};
     container::require_within_limit(size_, options.header());
-    const std::unique_ptr<Source> source = original();
-    CountingSource in(*source, options_.on_read);
+    options.inside = look_inside(*original_, workers_);
+    RangeReader source(*original_);
+    CountingSource in(source, options_.on_read);
     Stored file(path_, vault_.source(), container::compress(in, out, options, workers_));
     file.stored_size = out.size();
     input_.require_unchanged();
-    require(!packed_ || packed_->summary().digest == file.summary.digest,
+    require(digest_.value_or(file.summary.digest) == file.summary.digest,
             "the hash of the whole does not match");
-    if (options_.logs_only && file.series.family != Family::none &&
-        file.summary.stream.format == LogFormat::other) {
+    // Stored, a file that was sent wrongly would keep the right one out.
+    if (!file.companion() && !options.inside && (!file.placed() || !file.summary.flaws.empty())) {
+      const Content sent(*original_, false, workers_.pool);
+      if (file.series.family == Family::db2z) {
+        std::ignore = sent.data_sets();
+      }
+      if (const std::string mishap = sent.mishap(); !mishap.empty()) {
+        throw Error(Fault::damaged, mishap);
+      }
+    }
+    const u64 unit = file.series.family == Family::wal
+                         ? std::max(file.summary.stream.segment_size, 1U)
+                         : bsds::kIntervalSize;
+    if (options_.logs_only && file.series.family != Family::none && !file.flaws().empty() &&
+        (file.summary.stream.format == LogFormat::other || file.summary.log_size() % unit != 0)) {
       throw Error(Fault::damaged, file.flaws().at(0));
     }
     require_same_cluster(vault_, file, workers_.pool);
@@ -75,7 +90,7 @@ class Offload {
     try {
       OutputFile out(files_, path_, false, Durability::lasting);
       Stored file = write(out);
-      out.commit(&input_);
+      out.commit_for_folder(input_);
       return Offloaded{Arrival::stored, std::move(file)};
     } catch (const Error& error) {
       if (error.fault() != Fault::conflict || !present(path_)) {
@@ -96,7 +111,7 @@ class Offload {
                               "is the same archive, give it to 'arclog repair --from'",
                               path_.string()));
     }
-    if (!remains.leads(*original())) {
+    if (RangeReader original(*original_); !remains.leads(original)) {
       input_.require_unchanged();
       throw Error(Fault::conflict,
                   fmt::format("{} holds other bytes under this name, and is left as it is. If this "
@@ -126,7 +141,7 @@ class Offload {
     // The old parity could bring the old bytes back.
     parity_ = std::max(parity_, parity_percent(files_, path_));
     remove_file(files_, parity_path(path_));
-    out.commit(&input_);
+    out.commit_for_folder(input_);
     return Offloaded{summary && !same ? Arrival::completed : Arrival::healed, std::move(file)};
   }
 
@@ -136,7 +151,9 @@ class Offload {
   const OffloadOptions& options_;
   Workers workers_;
   unsigned parity_ = options_.parity;
-  std::optional<container::Archive> packed_;
+  std::optional<Content> content_;
+  const RangeSource* original_ = nullptr;
+  std::optional<Digest> digest_;
   std::string name_;
   Path path_;
   u64 size_ = 0;

@@ -9,8 +9,11 @@ namespace arclog::vault {
 struct OffloadOptions {
   container::Codec codec = container::Codec::record;
   unsigned parity = 0;
-  /// Whether a file that is named like an archive, and is no log, is Fault::damaged.
+  /// Whether a file that is named like an archive, and is no log or is plainly cut, is
+  /// Fault::damaged.
   bool logs_only = false;
+  /// Whether a wrapper that holds nothing but a log is dropped. The log then compresses far better.
+  bool unwrap = false;
   std::function<void(size_t)> on_read;
 };
 

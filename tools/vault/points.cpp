@@ -11,17 +11,9 @@ Lrsn clock_of(const bsds::LogPoint& point) {
   return time != nullptr ? Lrsn::at(*time) : std::get<Lrsn>(point);
 }
 
-std::optional<Range<Lrsn>> clocks_of(const Stored& file) {
-  const container::Extent& extent = file.summary.extent;
-  if (extent.lrsns || !extent.times) {
-    return extent.lrsns;
-  }
-  return Range<Lrsn>{Lrsn::at(extent.times->first), Lrsn::at(extent.times->last)};
-}
-
 auto clock_test(auto test) {
   return [test](const Stored* file) {
-    const std::optional<Range<Lrsn>> clocks = clocks_of(*file);
+    const std::optional<Range<Lrsn>> clocks = file->summary.extent.clocks();
     return clocks && test(*clocks);
   };
 }
@@ -132,9 +124,8 @@ Rba position_to(const Log& log, const bsds::LogPoint& point) {
   if (const Rba* rba = std::get_if<Rba>(&point)) {
     return *rba;
   }
-  // A time stands for its whole microsecond.
   const Lrsn clock =
-      clock_of(point) + (std::holds_alternative<Time>(point) ? Lrsn{0, 0xFFFFF} : Lrsn{});
+      std::holds_alternative<Time>(point) ? clock_of(point).end_of_microsecond() : clock_of(point);
   Rba last;
   for (const auto& [number, track] : log.tracks) {
     // A recovery to a time needs the first commit after it too.

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "bsds/text.h"
 #include "codec/container/parity.h"
 #include "codec/container/stream_reader.h"
 #include "codec/container/writer.h"
@@ -95,6 +96,7 @@ class Repairer {
       return true;
     }
     std::vector<Remains*> proved{&*own};
+    hash_lost_ = !digest_;
     if (use_donors(*own, proved)) {
       result_.outcome = Outcome::from_copy;
       return true;
@@ -129,7 +131,7 @@ class Repairer {
       Patchwork alone({&copy, &own}, size);
       const bool fits = digest_ ? !summary || summary->digest == digest_
                                 : (own.blocks() != 0 || donor.vouched) && own.leads(alone);
-      if (!fits || size == 0) {
+      if (!fits || size == 0 || (!digest_ && !fills_its_place({&own, &copy}, size))) {
         continue;
       }
       if (summary) {
@@ -148,6 +150,17 @@ class Repairer {
     return false;
   }
 
+  /// With no hash to go by, the RBAs must be those that the file's name or its neighbours leave.
+  bool fills_its_place(const std::vector<Remains*>& sources, u64 size) {
+    if (!job_.start && !job_.end) {
+      return true;
+    }
+    Patchwork original(sources, size);
+    const Summary summary = container::summarise(original, "", {}, workers_);
+    return summary.base && job_.start.value_or(*summary.base) == summary.base &&
+           job_.end.value_or(*summary.base + (size - 1)) == *summary.base + (size - 1);
+  }
+
   bool piece_together(const std::vector<Remains*>& sources, u64 size) {
     Patchwork trial(sources, size);
     const Digest digest = digest_of(trial);
@@ -158,9 +171,12 @@ class Repairer {
     Patchwork original(sources, size);
     const std::optional<Summary>& old = sources[0]->summary();
     const std::string name = old ? old->name : job_.path.stem().string();
-    require(container::compress(original, out, {.name = name}, workers_).digest == digest,
+    const container::CompressOptions options{.name = name,
+                                             .inside = old && old->inner ? old : std::nullopt};
+    require(container::compress(original, out, options, workers_).digest == digest,
             "a copy changed while it was read");
-    if (!old && !mended_) {
+    if (hash_lost_) {
+      result_.end_proved = job_.end || sources[0]->size();
       result_.kept =
           keep_aside(files_, job_.path, own_folder(files_, folder_of(job_.path), "damaged"));
     }
@@ -177,7 +193,7 @@ class Repairer {
     for (const Remains* source : sources) {
       const std::optional<Summary>& summary = source->summary();
       size = size ? size : source->size();
-      base = summary ? summary->base : base;
+      base = summary && !summary->inner ? summary->base : base;
       end = std::max(end, source->end());
     }
     Patchwork original(sources, size.value_or(end));
@@ -215,12 +231,14 @@ class Repairer {
   std::optional<container::MendedRanges> mended_;
   std::list<OpenDonor> donors_;
   std::optional<Digest> digest_;  ///< Of the original, once something has shown it.
+  bool hash_lost_ = false;
   Repair result_;
 };
 
-std::string_view number_of(const Stored& file) {
+/// 0 unless it is named like a Db2 archive log.
+u32 number_of(const Stored& file) {
   const std::string_view name = file.data_set.text();
-  return name.substr(name.rfind('.') + 1);
+  return name.empty() ? 0 : bsds::parse_number(name.substr(name.rfind('A') + 1)).value_or(0);
 }
 
 }  // namespace
@@ -245,9 +263,9 @@ void find_help(const Contents& contents, RepairJob& job) {
     if (same_hash || other_copy) {
       job.donors.push_back({other.path, contents.log_of(other) == log});
     }
-    if (other.placed() && other.series == file.series && other.track == file.track) {
-      before = &other < &file ? &other : before;
-      after = &other > &file && after == nullptr ? &other : after;
+    if (other.placed() && !file.data_set.empty() && contents.log_of(other) == log) {
+      before = number_of(other) + 1 == number_of(file) ? &other : before;
+      after = number_of(other) == number_of(file) + 1 ? &other : after;
     }
   }
   const u32 size =

@@ -25,6 +25,7 @@ struct Repair {
   Path kept;     ///< The damaged file, where no stored hash could prove the repair.
   Path salvage;  ///< The original with zeros for what is lost, if any of it is left.
   std::vector<Loss> losses;
+  bool end_proved = true;  ///< Whether anything shows that the copy was not cut short.
 };
 
 struct RepairJob {

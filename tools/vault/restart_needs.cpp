@@ -1,5 +1,7 @@
 #include "tools/vault/restart_needs.h"
 
+#include "codec/reader/reader.h"
+
 namespace arclog::vault {
 namespace {
 
@@ -63,15 +65,12 @@ std::set<u64> open_units(const Track& chain, Rba point, FileSystem& files, const
       continue;
     }
     if (some_end || (file->summary.incomplete & container::kUnitsCut) != 0) {
-      concerning(file->path, [&] {
-        InputFile input(files, file->path);
-        LogFile(input, file->path.filename(), workers).scan([&](const RecordFacts& record) {
-          if (record.ends_unit && record.position < point) {
-            open.erase(record.unit);
-          } else if (record.unit != 0 && record.unit < file->rbas().first.low) {
-            open.insert(record.unit);
-          }
-        });
+      reader::scan_archive(files, file->path, workers, [&](const LogRecord& record) {
+        if (record.ends_unit && record.position < point) {
+          open.erase(record.unit.low);
+        } else if (record.unit != Rba{} && record.unit < file->rbas().first) {
+          open.insert(record.unit.low);
+        }
       });
     }
     break;

@@ -121,6 +121,16 @@ bool is_stored(const Vault& vault, const std::string& name, WorkspacePool& pool)
   return false;
 }
 
+void require_own_wal(const Vault& vault, const std::string& name, WorkspacePool& pool) {
+  const Stored file = Stored::read(vault.files(), vault.path_of(name), vault.source(), pool);
+  const std::optional<wal::SegmentName> segment = wal::SegmentName::parse(name);
+  if (segment && !file.failure &&
+      (!file.placed() ||
+       file.rbas().first != segment->positions(file.summary.stream.segment_size).first)) {
+    throw Error(Fault::damaged, file.path.string() + " does not hold the WAL of that name");
+  }
+}
+
 bool holds_original(const InputFile& file, const Path& stored, FileSystem& files,
                     WorkspacePool& pool) {
   const Stored wanted = Stored::read(files, stored, "", pool);

@@ -12,6 +12,9 @@ void restore_file(FileSystem& files, const Path& stored, OutputFile& out, const 
 /// log. If the vault is not mounted, or the name is that of a hole in the WAL, it throws.
 bool is_stored(const Vault& vault, const std::string& name, WorkspacePool& pool);
 
+/// Refuses a segment that holds another's WAL, which a server would take for the end of the log.
+void require_own_wal(const Vault& vault, const std::string& name, WorkspacePool& pool);
+
 /// Whether an open file holds just the original of a stored one.
 bool holds_original(const InputFile& file, const Path& stored, FileSystem& files,
                     WorkspacePool& pool);

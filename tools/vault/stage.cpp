@@ -53,11 +53,15 @@ Staging plan_staging(const Contents& contents, const Log& log,
   }
   const Range<Rba> range{from ? position_from(log, *from) : Rba{},
                          to ? position_to(log, *to) : log.chain.back()->rbas().last};
-  if (from && early) {
-    staging.notes.push_back("it starts only with " + log.chain.front()->name);
+  // An RBA of all zeros or all Fs sets no limit, and a time may be one that is not archived yet.
+  if (from && early && from != bsds::LogPoint(Rba{})) {
+    staging.gaps.push_back("the vault's log starts only with " + log.chain.front()->name);
   }
   if (to && late) {
-    staging.notes.push_back("it ends already with " + log.newest().name);
+    const Rba* rba = std::get_if<Rba>(&*to);
+    const bool limits = rba != nullptr && (rba->low & 0xFFFF'FFFF'FFFF) != 0xFFFF'FFFF'FFFF;
+    (limits ? staging.gaps : staging.notes)
+        .push_back("the vault's log ends with " + log.newest().name);
   }
   // A time in a gap gives the archives on either side, and so an inverted range.
   const RbaSet wanted({{std::min(range.first, range.last), std::max(range.first, range.last)}});

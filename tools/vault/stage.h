@@ -8,7 +8,7 @@ namespace arclog::vault {
 struct Staging {
   /// For each file to write, the stored copies that could give it.
   std::vector<Track> files;
-  std::vector<std::string> notes;  ///< Where the stretch reaches past the vault.
+  std::vector<std::string> notes;
   std::vector<std::string> gaps;
 };
 

@@ -51,8 +51,9 @@ Stored::Stored(Path where, std::string from, container::Summary what)
     }
     return;
   }
-  const std::optional<bsds::DataSetName> parsed =
-      bsds::DataSetName::parse(bsds::archive_name(name, ""));
+  const std::optional<bsds::DataSetName> parsed = bsds::DataSetName::parse(bsds::archive_name(
+      name,
+      summary.inner && !summary.inner->label.name_may_be_cut() ? summary.inner->label.name : ""));
   data_set = parsed && parsed->is_archive() ? *parsed : bsds::DataSetName();
   if (format == LogFormat::db2z_basic || format == LogFormat::db2z_extended ||
       (!data_set.empty() && !companion())) {

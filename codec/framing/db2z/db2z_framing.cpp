@@ -2,6 +2,7 @@
 
 #include "codec/framing/db2z/parse.h"
 #include "codec/framing/db2z/rebuild.h"
+#include "codec/framing/db2z/scan.h"
 
 namespace arclog::db2z {
 namespace {
@@ -39,9 +40,9 @@ class Db2zFraming final : public Framing {
     return std::make_unique<Db2zFraming>(next, window.offset);
   }
 
-  [[nodiscard]] Parsed parse(const Window& window, const ParseOptions& options,
+  [[nodiscard]] Parsed parse(const Window& window, const ParseOptions& /*options*/,
                              Arena& arena) const override {
-    return db2z::parse(known_, window, options, arena);
+    return db2z::parse(known_, window, arena);
   }
 
   void place(Records& records, size_t size) const override {
@@ -53,6 +54,16 @@ class Db2zFraming final : public Framing {
   void finish(const Records& records, MutableBytes block, Arena& arena) const override {
     db2z::finish(known_.layout, records, block, arena);
   }
+
+  [[nodiscard]] u32 page_size() const override { return kInterval; }
+  [[nodiscard]] Scan scan(Bytes bytes, u64 base, Arena& arena) const override {
+    return db2z::scan(known_.layout, bytes, base, arena);
+  }
+  bool describe(LogRecord& record) const override {
+    db2z::describe(known_, record);
+    return true;
+  }
+  [[nodiscard]] Findings explain() const override { return db2z::explain(known_); }
 
  private:
   Knowledge known_;

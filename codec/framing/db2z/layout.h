@@ -4,6 +4,7 @@
 
 #include "codec/base/arena.h"
 #include "codec/base/cursor.h"
+#include "codec/base/log_point.h"
 
 // The Db2 for z/OS recovery log: what IBM documents, and what is learnt from each log.
 namespace arclog::db2z {
@@ -73,6 +74,8 @@ enum Type : u32 {
   kEndAbort = 0x0020'0040,
   kBeginCheckpoint = 0x0010'0001,
   kEndCheckpoint = 0x0010'0002,
+  kUnitEntry = 0x0100'0001,
+  kRestartUnitEntry = 0x0100'0002,
   kDictionary = 0x0002'000A,
   kPageSetControl = 0x0002'0000,
   kUndoOrRedo = 0x0600'0000,
@@ -169,6 +172,16 @@ struct Layout {
       store_big<u16>(at, static_cast<u16>(value >> 32));
       store_big<u32>(at + 2, static_cast<u32>(value));
     }
+  }
+  /// A basic LRSN stands for a stretch of time; `fill` picks its start or its end.
+  [[nodiscard]] Lrsn lrsn_of(const u8* record, u8 fill) const {
+    const u8* at = record + time_at;
+    if (!extended) {
+      return Lrsn::from_clock(0, value(at) << 16 | fill * 0x0101U, fill);
+    }
+    const Slot slot = kExtended.time;
+    return Lrsn::from_clock(time_at > slot.at ? at[-1] : 0, value(at),
+                            time_at + 8 < slot.end() ? at[8] : 0);
   }
   void set_mark(u8* segment, Part part) const {
     segment[mark_at] = static_cast<u8>((segment[mark_at] & ~mark_mask) | marks[part]);

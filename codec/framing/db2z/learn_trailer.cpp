@@ -137,13 +137,21 @@ class TrailerMap {
 };
 
 /// The trailer's RBA is the field that grows by 4096 from one interval to the next.
-void learn_rba(Bytes block, Knowledge& known) {
+void learn_rba(std::span<const FoundRecord> records, Bytes block, Knowledge& known) {
   Layout& layout = known.layout;
   const Form& form = layout.form();
   for (u8 at = 0; at + form.value_size <= form.trailer && !layout.trailer_rba_at; ++at) {
     const std::optional<u64> base = base_in_trailers(layout, at, block);
     // After a lost interval the links and the first trailers show different bases, both right.
-    bool agrees = !known.base && block.size() >= size_t{2} * kInterval;
+    // A lone interval needs a record that links to another in it.
+    const auto is_linked_to = [&](const FoundRecord& target) {
+      return target.offset != 0 && std::ranges::any_of(records, [&](const FoundRecord& it) {
+               return layout.value(it.data + layout.link_at) == base.value_or(0) + target.offset;
+             });
+    };
+    bool agrees =
+        !known.base && base &&
+        (block.size() >= size_t{2} * kInterval || std::ranges::any_of(records, is_linked_to));
     for (size_t start = 0;
          known.base && start + kInterval <= std::min(block.size(), kSampleIntervals * kInterval);
          start += kInterval) {
@@ -231,7 +239,7 @@ std::optional<u64> base_in_trailers(const Layout& layout, u8 rba_at, Bytes block
 
 void learn_trailer(std::span<const FoundRecord> records, Bytes block, Knowledge& known) {
   Layout& layout = known.layout;
-  learn_rba(block, known);
+  learn_rba(records, block, known);
   learn_free_space(block, layout);
   const std::vector<Observation> seen =
       observe(records, block, layout, known.base.value_or(Rba{}).low);

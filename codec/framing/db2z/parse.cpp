@@ -11,11 +11,11 @@ enum FormIndex : u8 { kHeaderOnly = 1, kWithPointer = 2 };
 
 class Parser {
  public:
-  Parser(const Knowledge& known, const Window& window, const ParseOptions& options, Arena& arena)
+  Parser(const Knowledge& known, const Window& window, Arena& arena)
       : layout_(known.layout),
         form_(layout_.form()),
         window_(window),
-        options_(options),
+
         base_(known.base.value_or(Rba{})),
         object_at_(known.object_at),
         pointer_(layout_.pointer.value_or(PagePointer{})),
@@ -70,7 +70,7 @@ class Parser {
       describe(found, shape);
     }
     if (!builder_.astray()) [[likely]] {
-      note(found, shape);
+      note(found);
     }
     if (found.end == record_end(layout_, found.offset, found.length) && found.end <= window_.size)
         [[likely]] {
@@ -91,9 +91,9 @@ class Parser {
     builder_.skip_page(size / kInterval * kInterval, size % kInterval);
     Survey& survey = builder_.survey();
     if (first_ != nullptr) {
-      survey.lrsns = {lrsn_of(first_, 0), lrsn_of(last_, 0xFF)};
-      widen(survey.times, lrsn_of(first_, 0).time());
-      widen(survey.times, lrsn_of(last_, 0).time());
+      survey.lrsns = {layout_.lrsn_of(first_, 0), layout_.lrsn_of(last_, 0xFF)};
+      widen(survey.times, layout_.lrsn_of(first_, 0).time());
+      widen(survey.times, layout_.lrsn_of(last_, 0).time());
     }
     Parsed parsed =
         builder_.finish(~0U, [&](u64 id, u32 offset) { return id == base_.low + offset; });
@@ -121,17 +121,6 @@ class Parser {
     builder_.split().forms[kWithPointer] = mask;
   }
 
-  /// A basic LRSN stands for a stretch of time; `fill` picks its start or its end.
-  [[nodiscard]] Lrsn lrsn_of(const u8* record, u8 fill) const {
-    const u8* at = record + layout_.time_at;
-    if (!layout_.extended) {
-      return Lrsn::from_clock(0, layout_.value(at) << 16 | fill * 0x0101U, fill);
-    }
-    const bool has_finest = layout_.time_at + 8 < form_.time.end();
-    return Lrsn::from_clock(layout_.time_at > form_.time.at ? at[-1] : 0, layout_.value(at),
-                            has_finest ? at[8] : 0);
-  }
-
   /// The length that an interval's trailer gives for the record that starts there and goes on.
   [[nodiscard]] u32 stated_length(u32 offset) const {
     const auto rule = std::ranges::find(layout_.trailer, kBegins + 1, &TrailerByte::fact);
@@ -143,7 +132,7 @@ class Parser {
   }
 
   /// Adds to the survey a record that is part of the log.
-  void note(const FoundRecord& found, const Shape& shape) {
+  void note(const FoundRecord& found) {
     Survey& survey = builder_.survey();
     survey.first_record = survey.first_record.value_or(found.offset);
     const u8* clock = found.data + layout_.time_at;
@@ -160,11 +149,6 @@ class Parser {
     } else {
       survey.seams.missing.reset();
     }
-    if (options_.observer) [[unlikely]] {
-      options_.observer({base_ + found.offset,
-                         timed ? std::optional(lrsn_of(found.data, 0)) : std::nullopt, shape.type,
-                         layout_.value(found.data + layout_.urid_at), shape.closes});
-    }
   }
 
   void describe(const FoundRecord& found, Shape& shape) {
@@ -178,7 +162,8 @@ class Parser {
       }
     }
     const auto mark = [&](Landmark::Kind kind) {
-      const auto lrsn = layout_.clock_proved ? std::optional(lrsn_of(found.data, 0)) : std::nullopt;
+      const auto lrsn =
+          layout_.clock_proved ? std::optional(layout_.lrsn_of(found.data, 0)) : std::nullopt;
       survey.landmarks.push_back({kind, base_ + found.offset, lrsn, shape.object, std::nullopt});
     };
     if (shape.type == kBeginCheckpoint) {
@@ -251,7 +236,7 @@ class Parser {
   const Layout layout_;
   const Form form_;
   const Window& window_;
-  const ParseOptions& options_;
+
   Rba base_;
   Place object_at_;
   PagePointer pointer_;
@@ -269,9 +254,8 @@ class Parser {
 
 }  // namespace
 
-Parsed parse(const Knowledge& known, const Window& window, const ParseOptions& options,
-             Arena& arena) {
-  Parser parser(known, window, options, arena);
+Parsed parse(const Knowledge& known, const Window& window, Arena& arena) {
+  Parser parser(known, window, arena);
   const auto base = known.base ? std::optional(known.base->low) : std::nullopt;
   Walker(known.layout, window, base, arena.take(window.bytes.size()).data(), parser).run();
   return parser.finish();

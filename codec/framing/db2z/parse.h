@@ -4,7 +4,6 @@
 
 namespace arclog::db2z {
 
-Parsed parse(const Knowledge& known, const Window& window, const ParseOptions& options,
-             Arena& arena);
+Parsed parse(const Knowledge& known, const Window& window, Arena& arena);
 
 }  // namespace arclog::db2z

@@ -1,12 +1,11 @@
 #include "codec/framing/wal/parse.h"
 
 #include "codec/framing/split_builder.h"
+#include "codec/framing/wal/pages.h"
 #include "codec/framing/wal/record.h"
 
 namespace arclog::wal {
 namespace {
-
-constexpr u64 kLongestRecord = 1024 * kMiB;
 
 class Parser {
  public:
@@ -37,27 +36,8 @@ class Parser {
   }
 
  private:
-  /// The page at `offset`, if it belongs there.
   [[nodiscard]] const u8* page_at(size_t offset) const {
-    if (offset + layout_.header_size(offset) > bytes_.size()) {
-      return nullptr;
-    }
-    const u8* page = &bytes_[offset];
-    const bool sound = load_little<u16>(page + kMagic) == layout_.magic &&
-                       load_little<u64>(page + kAddress) == layout_.base + offset &&
-                       ((page[kInfo] & kLong) != 0) == (layout_.header_size(offset) == kLongHeader);
-    return sound ? page : nullptr;
-  }
-
-  /// A reused file keeps pages of an older segment after the end of the log.
-  [[nodiscard]] bool is_stale(u32 offset) const {
-    if (offset + kShortHeader > size_ || load_little<u16>(&bytes_[offset]) != layout_.magic) {
-      return false;
-    }
-    const u64 address = load_little<u64>(&bytes_[offset + kAddress]);
-    const u64 expected = layout_.base + offset;
-    return address < expected &&
-           (expected - address) % std::max(layout_.segment_size, layout_.page_size) == 0;
+    return wal::page_at(layout_, bytes_, offset);
   }
 
   /// Gives up a page whose records do not chain, and returns where they go on. `ends_well` says
@@ -90,10 +70,6 @@ class Parser {
     builder_.jump_to(layout_.base - own_base_);
   }
 
-  static u32 continued(const u8* page) {
-    return (page[kInfo] & kContinues) != 0 ? load_little<u32>(page + kRemaining) : 0;
-  }
-
   void survey_pages() {
     Survey& survey = builder_.survey();
     survey.base = Rba{0, layout_.base};
@@ -105,7 +81,7 @@ class Parser {
         // A switched segment is blank after its last page, but its addresses are spent.
         builder_.cover(offset, ((layout_.base + offset) | (unit - 1)) - layout_.base);
         survey.stream.member = load_little<u32>(page + kTimeline);
-      } else if (!is_stale(offset)) {
+      } else if (!is_stale(layout_, bytes_.first(size_), offset)) {
         builder_.skip_page(offset, std::min(layout_.page_size, size_ - offset));
       }
     }
@@ -124,31 +100,6 @@ class Parser {
       }
     }
     return size_;
-  }
-
-  struct Found {
-    Bytes bytes;  ///< Short of the record's length if its end is missing.
-    u32 end;      ///< With the padding; or, if the end is missing, the page where it should go on.
-  };
-
-  Found join(u32 offset, u32 length) {
-    u8* const start = joined_;
-    u32 have = 0;
-    for (;;) {
-      const u32 page_end = offset - layout_.in_page(offset) + layout_.page_size;
-      const u32 part =
-          std::min({length - have, page_end - offset, static_cast<u32>(bytes_.size()) - offset});
-      joined_ = std::copy_n(bytes_.data() + offset, part, joined_);
-      have += part;
-      if (have == length) {
-        return {{start, have}, static_cast<u32>(round_up(offset + part, kAlignment))};
-      }
-      const u8* page = page_at(page_end);
-      if (page == nullptr || continued(page) != length - have) {
-        return {{start, have}, page_end};
-      }
-      offset = layout_.start_after(page_end);
-    }
   }
 
   [[nodiscard]] bool follows(u64 previous, u64 position) const {
@@ -170,7 +121,7 @@ class Parser {
     const Found found = offset + length <= std::min(page_end, size_)
                             ? Found{bytes_.subspan(offset, length),
                                     static_cast<u32>(round_up(offset + length, kAlignment))}
-                            : join(offset, length);
+                            : join(layout_, bytes_, offset, length, joined_);
     const bool whole = found.bytes.size() == length;
     const bool cut_by_window = !whole && found.end + kLongHeader > bytes_.size();
     if (found.bytes.size() < kRecordHeader) [[unlikely]] {
@@ -215,13 +166,6 @@ class Parser {
     if (options_.check && record.size() == shape.length &&
         record_crc(record) != load_little<u32>(&record[kCrc])) {
       builder_.flaw(offset, found.end - offset);
-    }
-    if (options_.observer) [[unlikely]] {
-      options_.observer({{0, layout_.base + offset},
-                         std::nullopt,
-                         shape.type & kTypeMask,
-                         load_little<u32>(&record[kXid]),
-                         shape.closes});
     }
     if ((shape.type & kTypeMask) > (kAbortPrepared | kHasTransactionInfo)) {
       return;

@@ -21,6 +21,7 @@ enum Type : u16 {
   kOnlineCheckpoint = 0x0010,
   kSwitch = 0x0040,
   kCommit = 0x0100,
+  kPrepare = 0x0110,
   kAbort = 0x0120,
   kCommitPrepared = 0x0130,
   kAbortPrepared = 0x0140,

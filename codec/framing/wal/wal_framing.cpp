@@ -1,7 +1,10 @@
 #include "codec/framing/wal/wal_framing.h"
 
+#include <fmt/format.h>
+
 #include "codec/framing/wal/parse.h"
 #include "codec/framing/wal/rebuild.h"
+#include "codec/framing/wal/scan.h"
 
 namespace arclog::wal {
 namespace {
@@ -113,6 +116,24 @@ class WalFraming final : public Framing {
   void place(Records& records, size_t size) const override { wal::place(layout_, records, size); }
   void finish(const Records& records, MutableBytes block, Arena& /*arena*/) const override {
     wal::finish(layout_, records, block);
+  }
+
+  [[nodiscard]] u32 page_size() const override { return layout_.page_size; }
+  [[nodiscard]] Scan scan(Bytes bytes, u64 base, Arena& arena) const override {
+    Layout layout = layout_;
+    layout.base = base;
+    return wal::scan(layout, bytes, arena);
+  }
+  bool describe(LogRecord& record) const override {
+    if (record.bytes.size() >= kRecordHeader) {
+      wal::describe(layout_, record);
+    }
+    return record.bytes.size() >= kRecordHeader;
+  }
+  [[nodiscard]] Findings explain() const override {
+    return {{"magic number", fmt::format("{:04X}", layout_.magic)},
+            {"page size", std::to_string(layout_.page_size)},
+            {"segment size", std::to_string(layout_.segment_size)}};
   }
 
  private:

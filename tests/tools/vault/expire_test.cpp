@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include "tests/support/hooked_files.h"
 #include "tests/support/vault_fixture.h"
 
@@ -75,6 +77,14 @@ TEST_F(Expire, AgeGoesByTheLogsOwnClock) {
   EXPECT_EQ(would_remove({"--keep-days", "0", "--keep-count", "10", "--no-floor"}), 0);
   vault(0, {"expire", "--keep-days", "0", "--no-floor", "--confirm"});
   EXPECT_THAT(stored_names(), ElementsAre(system.dsname(8), system.dsname(9)));
+}
+
+TEST_F(Expire, ALogWhoseRbasWereResetIsLeft) {
+  const Subsystem later = Subsystem::of("DB2P", Dialect::usual(), {.size = 200 * kKiB}, 3);
+  offload_all(later);
+  write_file("DB2P.ARCHLOG1.A0000001", system.archives[8].bytes);
+  offload({"DB2P.ARCHLOG1.A0000001"});
+  EXPECT_EQ(would_remove({"--keep-count", "1", "--no-floor"}, 5), 0);
 }
 
 TEST_F(Expire, OneLrsnServesAGroup) {

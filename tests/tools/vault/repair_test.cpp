@@ -148,6 +148,16 @@ TEST_F(Repair, OnlyATrueCopyIsUsed) {
   EXPECT_TRUE(restored(name) == bytes);
 }
 
+TEST_F(Repair, ACopyMustFillTheFilesPlace) {
+  offload_all(system);
+  fs::resize_file(stored(name), 0);
+  write_file("cut", Bytes(bytes).first(2 * kBlock));
+  vault(3, {"repair", name, "--from", "cut"});
+  vault(3, {"repair", name, "--from", system.dsname(2)});
+  vault(0, {"repair", name, "--from", name});
+  EXPECT_TRUE(restored(name) == bytes);
+}
+
 TEST_F(Repair, IntactBlocksAreSalvagedWithoutTheIndex) {
   store(1);
   store(2);

@@ -109,6 +109,7 @@ TEST_F(Restore, ARangeIsStagedFromEitherCopy) {
   EXPECT_THAT(staged(0, time_of(second.last_clock - 50'000), time_of(third.first_clock + 50'000)),
               ElementsAre(1, 2));
   EXPECT_THAT(staged(1, "2031-01-01T00:00Z", "2032-01-01T00:00Z"), ElementsAre());
+  EXPECT_THAT(staged(200, "1000", system.rba(second.end)), ElementsAre(0, 1));
   spoil(stored(system.dsname(1)), 200);
   fs::remove(stored(system.dsname(2)));
   EXPECT_THAT(staged(0, "0", system.rba(third.end)), ElementsAre(0, 1, 2));

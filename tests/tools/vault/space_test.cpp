@@ -39,7 +39,13 @@ TEST_F(Space, EveryBreakdownAddsUpForEachCopy) {
 
 TEST_F(Space, TheWindowStartsAfterTheLastGap) {
   offload_all(system);
+  const auto growth = [&] {
+    return vault_report(0, {"space"})["growth"]["size_per_day"].get<double>();
+  };
+  const double before = growth();
+  fs::remove(stored(system.dsname(1)));
   fs::remove(stored(system.dsname(2)));
+  EXPECT_GT(growth(), before * 0.8);
   const json window = vault_report(0, {"space"})["windows"].at(0);
   EXPECT_EQ(window["start_rba"], system.rba(system.archives[3].start));
   EXPECT_EQ(window["start_time"], time_of(system.archives[3].first_clock));

@@ -22,8 +22,12 @@ int add_archive(const Arguments& arguments, Context& context) {
       throw Error(Fault::usage, "--dsname goes with one archive file");
     }
     files[0].name = bsds::DataSetName::of(bsds::upper_case(arguments.text(kDsname))).text();
+    files[0].named_by_label = false;
   }
   Edit edit(arguments, context);
+  for (bsds::ArchiveFile& file : files) {
+    bsds::complete_name(file, edit.inventory());
+  }
   bsds::Bsds& map =
       arguments.has(kMember) ? edit.map() : bsds::owner_of(edit.inventory(), files, console);
   placement.fill_from(edit.site().of(map).archives);

@@ -3,6 +3,7 @@
 #include "bsds/inventory_json.h"
 #include "bsds/recovery/jobs.h"
 #include "bsds/recovery/runbook.h"
+#include "codec/reader/reader.h"
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/outputs.h"
@@ -119,13 +120,10 @@ int dr_prep(const Arguments& given, Context& context) {
   const bsds::RecoveryRequest request = read_request(arguments, context);
   const bsds::Inventory inventory = maps_or_vault(arguments, context);
   const ArchiveFiles files =
-      read_archives(archive_folders(arguments, context), false, arguments, context);
+      read_archives(archive_folders(arguments, context), false, arguments, context, inventory);
   const auto scan = [&](const bsds::ArchiveFile& file,
-                        const std::function<void(const RecordFacts&)>& observer) {
-    concerning(file.path, [&] {
-      InputFile input(context.files, file.path);
-      LogFile(input, file.path.filename(), {context.pool, arguments.threads()}).scan(observer);
-    });
+                        const std::function<void(const LogRecord&)>& visit) {
+    reader::scan_archive(context.files, file.path, {context.pool, arguments.threads()}, visit);
   };
   const bsds::RecoveryPlan plan = bsds::plan_recovery(inventory, files.logs, request, scan);
   if (plan.obstacles.empty()) {

@@ -142,7 +142,8 @@ bsds::Console read_messages(std::span<const std::string> paths, const Arguments&
 }
 
 ArchiveFiles read_archives(std::span<const std::string> paths, bool quick,
-                           const Arguments& arguments, Context& context) {
+                           const Arguments& arguments, Context& context,
+                           std::span<const bsds::Bsds> maps) {
   ArchiveFiles files;
   if (paths.empty()) {
     return files;
@@ -155,6 +156,9 @@ ArchiveFiles read_archives(std::span<const std::string> paths, bool quick,
                       job.progress.advance(static_cast<u64>(job.input.status().st_size));
                       return [&, file = std::move(file), &operand = job.operand]() mutable {
                         if (file) {
+                          if (!maps.empty()) {
+                            bsds::complete_name(*file, maps);
+                          }
                           files.logs.push_back(*std::move(file));
                         } else if (!operand.from_folder) {
                           files.others.push_back(operand.path);

@@ -54,8 +54,10 @@ struct ArchiveFiles {
 };
 
 /// It throws unless every file can be read. With `quick`, compressed blocks are not decoded.
+/// `maps` complete the names that tape labels cut.
 ArchiveFiles read_archives(std::span<const std::string> paths, bool quick,
-                           const Arguments& arguments, Context& context);
+                           const Arguments& arguments, Context& context,
+                           std::span<const bsds::Bsds> maps = {});
 
 /// To standard error, unless -q is given.
 void report_notes(const bsds::Notes& notes, const Arguments& arguments, Context& context);

@@ -130,7 +130,8 @@ int reconcile(const Arguments& arguments, Context& context) {
   const bsds::Console console = read_messages(arguments.all(kMessages), arguments, context);
   const std::optional<bsds::Listcat> listcat = read_listcat(arguments, context);
   const std::vector<std::string> folders = archive_folders(arguments, context);
-  const ArchiveFiles files = read_archives(folders, arguments.has(kQuick), arguments, context);
+  const ArchiveFiles files =
+      read_archives(folders, arguments.has(kQuick), arguments, context, inventory);
 
   const std::vector<bsds::LogIndex> indexes(inventory.begin(), inventory.end());
   const bsds::Sorting sorting = bsds::sort_files(indexes, files.logs, console);

@@ -140,6 +140,15 @@ int expire(const Arguments& arguments, Context& context) {
   const Workers workers{context.pool, arguments.threads()};
   const vault::Contents contents(vault, workers);
   const std::vector<const vault::Log*> logs = contents.choose(arguments.text(kLog));
+  for (const vault::Hold& hold : retention.holds) {
+    if (!hold.log.empty() && vault.source().empty() &&
+        std::ranges::none_of(contents.logs(),
+                             [&](const vault::Log& log) { return log.answers_to(hold.log); })) {
+      throw Error(Fault::conflict, fmt::format("the hold '{}' is on the log {}, and the vault has "
+                                               "none of that name now. Move or release it",
+                                               hold.name, hold.log));
+    }
+  }
   for (const std::string& floor : arguments.all(kFloor)) {
     retention.floors.push_back(vault::Mark::parse(floor, contents, logs, bsds::Edge::start));
     retention.floors.back().require_reached(now());
@@ -157,6 +166,9 @@ int expire(const Arguments& arguments, Context& context) {
   for (const vault::Expiry& expiry : expiries) {
     if (lock) {
       vault::carry_out(expiry, context.files);
+    }
+    for (const std::string& note : expiry.notes) {
+      complain(context, fmt::format("{}: {}", expiry.log->label, note));
     }
     if (expiry.obstacle) {
       complain(context,

@@ -5,7 +5,7 @@
 #include "bsds/inventory_file.h"
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/convert.h"
+#include "tools/cli/conversion.h"
 #include "tools/vault/inbox.h"
 #include "tools/vault/neighbours.h"
 
@@ -14,6 +14,7 @@ namespace {
 
 constexpr Option kRemove{"rm", 0, "", "remove each file once it is durable in the vault"};
 constexpr Option kInventory{"inventory", 0, "FILE", "add each Db2 archive to this inventory"};
+constexpr Option kUnwrap{"unwrap", 0, "", "of an XMIT or RDW file, store only the log inside"};
 constexpr Option kWatch{"watch", 0, "DIR", "store and remove the files that are renamed into DIR"};
 constexpr Option kOnce{"once", 0, "", "with --watch: take what is there, and end"};
 
@@ -37,7 +38,8 @@ class Offloader {
         placement_(read_placement(arguments)),
         options_{.codec = chosen_codec(arguments),
                  .parity = chosen_parity(arguments).value_or(vault_.settings().parity),
-                 .logs_only = arguments.has(kWatch)} {}
+                 .logs_only = arguments.has(kWatch),
+                 .unwrap = arguments.has(kUnwrap)} {}
 
   int store_operands() {
     std::vector<Operand> operands = find_logs(arguments_.operands);
@@ -169,8 +171,11 @@ class Offloader {
     }
   }
 
-  void record(const std::vector<bsds::ArchiveFile>& files) {
+  void record(std::vector<bsds::ArchiveFile> files) {
     bsds::InventoryEdit edit(context_.files, arguments_.text(kInventory));
+    for (bsds::ArchiveFile& file : files) {
+      bsds::complete_name(file, edit.inventory());
+    }
     bsds::Bsds& map = arguments_.has(kMember)
                           ? bsds::choose_map(edit.inventory(), arguments_.text(kMember))
                           : bsds::owner_of(edit.inventory(), files, {});
@@ -226,8 +231,8 @@ Examples:
   arclog offload --vault /vault --inventory db2p.json DB2P.ARCHLOG1.A0004711
   arclog offload --vault /vault --watch /incoming
 )",
-      {kVault, kSource, kRemove, kWatch, kOnce, kParity, kParityPercent, kCodec, kInventory,
-       kMember, kVolume, kUnit, kCatalog, kCopy, kSite, kMaxarch, kThreads, kQuiet},
+      {kVault, kSource, kRemove, kWatch, kOnce, kUnwrap, kParity, kParityPercent, kCodec,
+       kInventory, kMember, kVolume, kUnit, kCatalog, kCopy, kSite, kMaxarch, kThreads, kQuiet},
       offload};
 }
 

@@ -42,7 +42,10 @@ std::string describe(const vault::Repair& repair) {
       return "repaired from " + repair.donor.string() +
              (repair.kept.empty() ? ""
                                   : ". Its own hash was lost, so the damaged file is kept as " +
-                                        repair.kept.string());
+                                        repair.kept.string()) +
+             (repair.end_proved
+                  ? ""
+                  : ". Nothing shows that the copy is not cut short: check its end RBA");
     case Outcome::salvaged:
       break;
   }

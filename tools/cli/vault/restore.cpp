@@ -47,6 +47,9 @@ int restore_named(const vault::Vault& vault, const Arguments& arguments, Context
     }
     return kAbsent;
   }
+  if (path.filename() == kServerSegment) {
+    vault::require_own_wal(vault, name, context.pool);
+  }
   if (!reads_ahead || !cache.deliver(name)) {
     OutputFile out = path == "-" ? OutputFile(context.files, context.output)
                                  : OutputFile(context.files, path, true, Durability::cached);

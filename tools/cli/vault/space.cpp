@@ -2,7 +2,7 @@
 
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/convert.h"
+#include "tools/cli/conversion.h"
 #include "tools/cli/outputs.h"
 #include "tools/cli/vault/space_views.h"
 #include "tools/vault/estimate.h"

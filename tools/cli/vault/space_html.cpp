@@ -239,7 +239,7 @@ std::string space_html(const SpaceReport& report) {
   body += html_section("Recoverable windows",
                        "The log without a gap, up to the newest archive. A recovery also needs a "
                        "backup from within it.",
-                       html_table(window_table(report)));
+                       html_table(window_table(report, false)));
   return html_page("Archive log space",
                    fmt::format("{}, as of {} UTC", report.subject, minute_of(report.made)), kStyle,
                    body);

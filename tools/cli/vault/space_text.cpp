@@ -14,13 +14,13 @@ std::string signed_size(i64 bytes) {
   return (bytes < 0 ? "-" : "") + human_size(static_cast<u64>(std::abs(bytes)));
 }
 
-std::string describe(const vault::Wrap& wrap) {
-  const std::string reach = wrap.days ? fmt::format(", after {}", rough_duration(*wrap.days)) : "";
-  if (wrap.entries >= wrap.maxarch) {
-    return fmt::format("full at {}{}", grouped(wrap.maxarch), reach);
-  }
-  return fmt::format("{}{} of {}{}", wrap.listed ? "" : "at least ", grouped(wrap.entries),
-                     grouped(wrap.maxarch), wrap.date ? ", wraps " + date_of(*wrap.date) : "");
+std::string entries_of(const vault::Wrap& wrap) {
+  return fmt::format("{}{} of {}", wrap.listed ? "" : "at least ", grouped(wrap.entries),
+                     grouped(wrap.maxarch));
+}
+
+std::string wrap_date(const vault::Wrap& wrap) {
+  return wrap.entries >= wrap.maxarch ? "already" : wrap.date ? date_of(*wrap.date) : "";
 }
 
 std::string totals(const SpaceReport& report) {
@@ -106,13 +106,15 @@ Table share_table(const SpaceReport& report, std::span<const Share> shares,
   return table;
 }
 
-Table window_table(const SpaceReport& report) {
-  Table table({"Recoverable log", "From (UTC)", "To (UTC)", "RBA", ">Gaps before", "BSDS entries"});
+Table window_table(const SpaceReport& report, bool with_rbas) {
+  Table table({"Recoverable log", "From (UTC)", "To (UTC)", "RBA", ">Gaps before", "BSDS entries",
+               "Wraps"});
   for (const vault::Window& window : report.windows) {
-    table.add({window.log, window.times ? minute_of(window.times->first) : "",
-               window.times ? minute_of(window.times->last) : "", to_string(window.rbas),
-               window.gaps != 0 ? grouped(window.gaps) : "",
-               window.wrap ? describe(*window.wrap) : ""});
+    table.add(
+        {window.log, window.times ? minute_of(window.times->first) : "",
+         window.times ? minute_of(window.times->last) : "", with_rbas ? to_string(window.rbas) : "",
+         window.gaps != 0 ? grouped(window.gaps) : "", window.wrap ? entries_of(*window.wrap) : "",
+         window.wrap ? wrap_date(*window.wrap) : ""});
   }
   return table;
 }
@@ -146,7 +148,7 @@ std::string space_text(const SpaceReport& report) {
   add(share_table(report, days, "Day (UTC)", "Archives"), report.days.size() - days.size());
   add(share_table(report, report.types, "Record type", "Records"));
   add(share_table(report, objects, "Object", "Records"), report.objects.size() - objects.size());
-  add(window_table(report));
+  add(window_table(report, true));
   add(cost_table(report));
   return text;
 }

@@ -19,7 +19,7 @@ std::string space_prometheus(const vault::SpaceReport& report);
 /// `heading` names the shares, and `counts` what is counted.
 Table share_table(const vault::SpaceReport& report, std::span<const vault::Share> shares,
                   const std::string& heading, const std::string& counts);
-Table window_table(const vault::SpaceReport& report);
+Table window_table(const vault::SpaceReport& report, bool with_rbas);
 Table cost_table(const vault::SpaceReport& report);
 
 std::string rough_size(double bytes);

@@ -1,4 +1,4 @@
-#include "tools/cli/convert.h"
+#include "tools/cli/conversion.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

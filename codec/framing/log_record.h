@@ -1,0 +1,59 @@
+#pragma once
+
+#include "codec/framing/survey.h"
+
+namespace arclog {
+
+/// What a record does, in terms that every family shares.
+enum class Role : u8 {
+  other,
+  change,
+  compensation,
+  begin,
+  prepare,   ///< The unit is in doubt from here on.
+  commit,    ///< It is committed from here on.
+  rollback,  ///< It is being undone from here on.
+  begin_checkpoint,
+  open_unit,  ///< A checkpoint's entry for a unit that is open.
+  end_checkpoint,
+};
+
+/// One record, with its segments joined, and what its header says.
+struct LogRecord {
+  Bytes bytes;
+  Rba position;
+  LogFormat format = LogFormat::other;
+  u32 member = 0;
+  u32 header_size = 0;
+  u16 type = 0;     ///< PostgreSQL: the resource manager.
+  u16 subtype = 0;  ///< PostgreSQL: the operation.
+  Role role = Role::other;
+  bool ends_unit = false;
+  std::optional<Lrsn> lrsn;  ///< PostgreSQL: the time of a commit or an abort.
+  Rba unit;                  ///< The URID or the transaction id. 0 for none.
+  Rba previous;              ///< Db2: the unit's record before this. PostgreSQL: the log's.
+  Rba undo_next;
+  /// As in a Tally. Nothing if the record has one, but the log does not show where.
+  std::optional<u64> object = 0;
+  std::optional<u32> page;
+
+  [[nodiscard]] Bytes body() const { return bytes.subspan(header_size); }
+};
+
+/// A record, or a stretch that does not parse, in some bytes of log.
+struct Scanned {
+  enum class Kind : u8 { whole, cut, flaw };
+
+  const u8* data;
+  u32 offset;
+  u32 length;
+  Kind kind;
+};
+
+struct Scan {
+  std::span<const Scanned> items;  ///< In log order, in the arena.
+  bool continues = false;          ///< The bytes start inside a record.
+  bool open = false;               ///< They may end inside one. If that starts in them, it is cut.
+};
+
+}  // namespace arclog

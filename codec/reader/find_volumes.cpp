@@ -1,0 +1,146 @@
+#include "codec/base/folder.h"
+#include "codec/base/pipeline.h"
+#include "codec/framing/wal/names.h"
+#include "codec/reader/log_file.h"
+#include "codec/reader/sources.h"
+
+namespace arclog::reader {
+namespace {
+
+constexpr size_t kFilesPerJob = 16;
+constexpr size_t kProbe = 64 * kKiB;
+
+std::optional<Survey> survey_at(const RangeSource& file, u64 offset,
+                                std::unique_ptr<Framing>& framing, Arena& arena) {
+  const MutableBytes bytes = arena.take(kProbe);
+  file.read_at(offset, bytes);
+  const Window window{bytes, bytes.size(), offset};
+  framing = detect_framing(window, framing.get());
+  return framing ? std::optional(framing->parse(window, {}, arena).survey) : std::nullopt;
+}
+
+/// Places a plain log by its two ends, if they agree.
+bool probe(const RangeSource& file, Volume& volume, WorkspacePool& pool) {
+  if (file.size() < 4 * kProbe || file.size() % (4 * kKiB) != 0) {
+    return false;
+  }
+  const WorkspacePool::Lease workspace(pool);
+  std::unique_ptr<Framing> framing;
+  const std::optional<Survey> head = survey_at(file, 0, framing, workspace->arena);
+  if (!head || !head->base || !head->covered || !head->flaws.empty()) {
+    return false;
+  }
+  volume.stream = head->stream;
+  volume.base = *head->base;
+  volume.rbas = {volume.base, volume.base + (file.size() - 1)};
+  if (head->stream.format == LogFormat::postgresql_wal) {
+    return file.size() == head->stream.segment_size;
+  }
+  const std::optional<Survey> tail =
+      survey_at(file, file.size() - kProbe, framing, workspace->arena);
+  if (!tail || tail->base != volume.base + (file.size() - kProbe) || !head->lrsns || !tail->lrsns ||
+      tail->covered != Range<u64>{0, kProbe - 1}) {
+    return false;
+  }
+  volume.clocks = {head->lrsns->first, tail->lrsns->last};
+  return true;
+}
+
+void place(const container::Summary& summary, Volume& volume) {
+  require(summary.base && summary.extent.positions, "its content does not prove its RBAs");
+  volume.stream = summary.stream;
+  volume.base = summary.base.value_or(Rba{});
+  volume.rbas = summary.extent.positions.value_or(Range<Rba>{});
+  // What does not parse at either end is to be reported, not left out.
+  if (!summary.flaws.empty()) {
+    volume.rbas = {std::min(volume.rbas.first, volume.base + summary.flaws.front().first),
+                   std::max(volume.rbas.last, volume.base + std::min(summary.flaws.back().last,
+                                                                     summary.log_size() - 1))};
+  }
+  volume.clocks = summary.extent.clocks();
+  volume.clockless = !volume.clocks && summary.flaws.empty();
+  volume.digest = summary.log_digest();
+  volume.name = summary.inner && !summary.inner->label.name.empty() ? summary.inner->label.name
+                : summary.name.empty()                              ? volume.name
+                                                                    : summary.name;
+}
+
+/// Null if it is no log.
+std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers& workers) {
+  InputFile input(files, path);
+  LogFile file(input, path.filename(), workers);
+  Volume volume{path, path.extension() == kArchiveSuffix ? path.stem() : path.filename(),
+                file.compressed()};
+  if (!file.compressed() && probe(input.regular(), volume, workers.pool)) {
+    return volume;
+  }
+  if (!file.recognised()) {
+    return std::nullopt;
+  }
+  const FileInfo info = file.describe();
+  if (info.summary.stream.format == LogFormat::other) {
+    return std::nullopt;
+  }
+  place(info.summary, volume);
+  volume.block_size =
+      info.block_size != 0 && !info.summary.inner ? info.block_size : volume.block_size;
+  return volume;
+}
+
+struct Job {
+  void work() {
+    for (const FoundFile& file : paths) {
+      try {
+        const std::string name =
+            file.path.extension() == kArchiveSuffix ? file.path.stem() : file.path.filename();
+        if (wal::history_timeline(name)) {
+          own.histories.push_back(file.path);
+        } else if (std::optional<Volume> volume = examine(files, file.path, workers)) {
+          own.volumes.push_back(*std::move(volume));
+        } else if (!file.from_folder && !wal::backup_offset(name)) {
+          throw Error(Fault::damaged, "it is no log that arclog knows");
+        }
+      } catch (const Error& error) {
+        own.unusable.push_back({file.path, error});
+      }
+    }
+  }
+
+  void finish() {
+    std::ranges::move(own.volumes, std::back_inserter(all.volumes));
+    std::ranges::move(own.unusable, std::back_inserter(all.unusable));
+    std::ranges::move(own.histories, std::back_inserter(all.histories));
+  }
+
+  FileSystem& files;
+  Workers workers;
+  std::span<const FoundFile> paths;
+  bool last;
+  Found& all;
+  Found own{};
+};
+
+}  // namespace
+
+Found find_volumes(FileSystem& files, std::span<const std::string> paths, const Workers& workers) {
+  const std::vector<FoundFile> candidates = find_files(paths);
+  Found found;
+  Pipeline(workers.threads, [&, rest = std::span(candidates)]() mutable {
+    const auto part = rest.first(std::min(rest.size(), kFilesPerJob));
+    rest = rest.subspan(part.size());
+    return std::make_unique<Job>(
+        Job{files,
+            {workers.pool, candidates.size() <= kFilesPerJob ? workers.threads : 1},
+            part,
+            rest.empty(),
+            found});
+  }).run();
+  return found;
+}
+
+OpenVolume::OpenVolume(FileSystem& files, const Volume& volume, WorkspacePool& pool)
+    : input(files, volume.path), content(input.regular(), volume.compressed, pool) {
+  content.unwrap();
+}
+
+}  // namespace arclog::reader

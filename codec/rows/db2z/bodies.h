@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "codec/framing/log_record.h"
+#include "codec/rows/db2z/body_layout.h"
+
+// What the bodies of Db2 for z/OS records say, where they fit the layout.
+namespace arclog::rows {
+
+/// Who ran a unit of recovery.
+struct Identity {
+  std::string plan;
+  std::string authid;
+  std::string correlation;
+  std::string connection;
+  std::string connection_type;
+};
+
+/// What follows the page header in a change to a data page.
+struct Entry {
+  enum class Operation : u8 { insert, remove, update_in_place, update };
+
+  Bytes bytes;
+  Operation operation = Operation::insert;
+  u8 row = 0;  ///< Its id in the page.
+  u16 obid = 0;
+};
+
+class Bodies {
+ public:
+  explicit Bodies(const BodyLayout& layout = {});
+
+  [[nodiscard]] const BodyLayout& layout() const { return layout_; }
+
+  /// Of a Begin-UR or a checkpoint's entry for a unit. Nothing unless the plan and the
+  /// authorization id are names.
+  [[nodiscard]] std::optional<Identity> identity(const LogRecord& record) const;
+  /// As NETID.LUNAME.INSTANCE.SEQUENCE, from a Begin-UR.
+  [[nodiscard]] std::string luwid(const LogRecord& record) const;
+  /// The unit that a checkpoint's entry is for.
+  [[nodiscard]] static std::optional<Rba> open_unit(const LogRecord& record);
+  /// It is found by its length field, which reaches to the record's end.
+  [[nodiscard]] std::optional<Entry> entry(const LogRecord& record) const;
+
+  /// EBCDIC as ASCII, with a dot for what that cannot show.
+  [[nodiscard]] char character(u8 byte) const { return ascii_[byte] != 0 ? ascii_[byte] : '.'; }
+
+ private:
+  [[nodiscard]] std::string text(Bytes bytes) const;
+
+  BodyLayout layout_;
+  std::array<char, 256> ascii_{};
+};
+
+inline bool is_data_change(const LogRecord& record) {
+  constexpr u16 kUndoOrRedo = 0x0600;
+  return record.format != LogFormat::postgresql_wal && record.type != 0 &&
+         (record.type & ~kUndoOrRedo) == 0 && record.subtype == 1;
+}
+
+}  // namespace arclog::rows
