@@ -9,10 +9,13 @@ target_link_libraries(make-sample PRIVATE arclog_builders)
 add_executable(make-site support/make_site.cpp)
 target_link_libraries(make-site PRIVATE arclog_builders)
 
+add_executable(bench-reader support/bench_reader.cpp)
+target_link_libraries(bench-reader PRIVATE arclog::reader)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})
 target_link_libraries(arclog_tests
-  PRIVATE arclog_builders arclog_cli GTest::gmock_main ${rapidcheck_LIBRARY})
+  PRIVATE arclog_builders arclog_cli arclog::reader GTest::gmock_main ${rapidcheck_LIBRARY})
 # The tests' own code gains nothing from the optimiser.
 target_compile_options(arclog_tests PRIVATE -O0)
 target_precompile_headers(arclog_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)

@@ -155,13 +155,18 @@ class RunbookWriter {
   void uploads() {
     heading("Put the archives on the host");
     line("First restore the ICF catalog and the Db2 libraries. Do not run DSNTIJID.\n");
-    if (std::ranges::any_of(member_.uploads,
-                            [](const Upload& upload) { return upload.file->compressed; })) {
-      line("Decompress these files:\n");
+    const auto is_wrapped = [](const Upload& upload) {
+      return upload.file->label.wrapper != transfer::Wrapper::none;
+    };
+    const auto is_packed = [&](const Upload& upload) {
+      return upload.file->compressed || is_wrapped(upload);
+    };
+    if (std::ranges::any_of(member_.uploads, is_packed)) {
+      line("Unpack these files:\n");
       for (const Upload& upload : member_.uploads) {
-        if (upload.file->compressed) {
-          line("    arclog decompress {} -o '{}'", shell_word(upload.file->path),
-               upload.entry->name);
+        if (is_packed(upload)) {
+          line("    arclog {} {} -o '{}'", is_wrapped(upload) ? "unwrap" : "decompress",
+               shell_word(upload.file->path), upload.entry->name);
         }
       }
       line("");

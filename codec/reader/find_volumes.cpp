@@ -10,6 +10,10 @@ namespace {
 constexpr size_t kFilesPerJob = 16;
 constexpr size_t kProbe = 64 * kKiB;
 
+std::string name_of(const Path& path) {
+  return path.extension() == kArchiveSuffix ? path.stem() : path.filename();
+}
+
 std::optional<Survey> survey_at(const RangeSource& file, u64 offset,
                                 std::unique_ptr<Framing>& framing, Arena& arena) {
   const MutableBytes bytes = arena.take(kProbe);
@@ -69,8 +73,7 @@ void place(const container::Summary& summary, Volume& volume) {
 std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers& workers) {
   InputFile input(files, path);
   LogFile file(input, path.filename(), workers);
-  Volume volume{path, path.extension() == kArchiveSuffix ? path.stem() : path.filename(),
-                file.compressed()};
+  Volume volume{path, name_of(path), file.compressed()};
   if (!file.compressed() && probe(input.regular(), volume, workers.pool)) {
     return volume;
   }
@@ -87,17 +90,48 @@ std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers
   return volume;
 }
 
+/// As a Db2 archive log's name ends, or as a WAL segment's is.
+bool is_archive_name(const std::string& name) {
+  constexpr size_t kDigits = 7;
+  const std::string last = name.substr(name.rfind('.') + 1);
+  return wal::SegmentName::parse(name) ||
+         (last.size() == kDigits + 1 && last[0] == 'A' &&
+          last.find_first_not_of("0123456789", 1) == std::string::npos);
+}
+
+/// A file of a few records cannot show its own layout, but may fit that of its neighbour.
+std::optional<Volume> place_beside(const Volume& neighbour, const Path& path, FileSystem& files,
+                                   WorkspacePool& pool) try {
+  const WorkspacePool::Lease workspace(pool);
+  const auto framing_of = [&](const Volume& volume, u64 offset, const Framing* known, u64& size) {
+    const OpenVolume file(files, volume, pool);
+    size = file.content.log().size();
+    const Bytes bytes = file.content.read(0, std::min<u64>(size, kMiB), *workspace);
+    return detect_framing({bytes, bytes.size(), offset}, known);
+  };
+  Volume volume{path, name_of(path), path.extension() == kArchiveSuffix, neighbour.stream,
+                neighbour.rbas.last + 1};
+  u64 size = 0;
+  const std::unique_ptr<Framing> known = framing_of(neighbour, neighbour.base.low, nullptr, size);
+  const std::unique_ptr<Framing> own =
+      known ? framing_of(volume, volume.base.low, known.get(), size) : nullptr;
+  volume.rbas = {volume.base, volume.base + (size - 1)};
+  return own && own->base() == volume.base.low && size <= kProbe ? std::optional(volume)
+                                                                 : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 struct Job {
   void work() {
     for (const FoundFile& file : paths) {
       try {
-        const std::string name =
-            file.path.extension() == kArchiveSuffix ? file.path.stem() : file.path.filename();
+        const std::string name = name_of(file.path);
         if (wal::history_timeline(name)) {
           own.histories.push_back(file.path);
         } else if (std::optional<Volume> volume = examine(files, file.path, workers)) {
           own.volumes.push_back(*std::move(volume));
-        } else if (!file.from_folder && !wal::backup_offset(name)) {
+        } else if (file.from_folder ? is_archive_name(name) : !wal::backup_offset(name)) {
           throw Error(Fault::damaged, "it is no log that arclog knows");
         }
       } catch (const Error& error) {
@@ -135,6 +169,20 @@ Found find_volumes(FileSystem& files, std::span<const std::string> paths, const 
             rest.empty(),
             found});
   }).run();
+  std::map<Path, Volume> by_path;
+  for (const Volume& volume : found.unusable.empty() ? std::span<const Volume>() : found.volumes) {
+    by_path.emplace(volume.path, volume);
+  }
+  std::erase_if(found.unusable, [&](const Unusable& file) {
+    const auto after = by_path.lower_bound(file.path);
+    const auto placed = after != by_path.begin()
+                            ? place_beside(std::prev(after)->second, file.path, files, workers.pool)
+                            : std::nullopt;
+    if (placed) {
+      found.volumes.push_back(by_path[file.path] = *placed);
+    }
+    return placed.has_value();
+  });
   return found;
 }
 

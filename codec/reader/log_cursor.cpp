@@ -121,13 +121,14 @@ std::optional<Status> LogCursor::take(const Scanned& item) {
 }
 
 Status LogCursor::check_link() {
-  const std::optional<Rba> link =
-      std::exchange(link_, backward_ ? record_.previous : record_.position);
-  if (!link || link == (backward_ ? record_.position : record_.previous)) [[likely]] {
+  const std::optional<Link> last = std::exchange(link_, Link{record_.position, record_.previous});
+  if (!last || (backward_ ? last->previous == record_.position
+                          : record_.previous == last->position)) [[likely]] {
     return Status::record;
   }
   problem_ = {Status::broken,
-              Range<Rba>{std::min(*link, record_.position), std::max(*link, record_.position)},
+              Range<Rba>{std::min(last->position, record_.position),
+                         std::max(last->position, record_.position)},
               log_.plan().member, "the records there do not link back to each other"};
   waiting_ = Status::record;
   return Status::broken;

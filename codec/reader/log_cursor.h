@@ -22,6 +22,11 @@ class LogCursor {
   void jump(Rba position);
 
  private:
+  struct Link {
+    Rba position;
+    Rba previous;
+  };
+
   std::optional<Status> enter_chunk();
   void look_ahead(Range<Rba> from) const;
   std::optional<Status> take(const Scanned& item);
@@ -42,8 +47,7 @@ class LogCursor {
   LogRecord record_;
   Problem problem_;
   std::optional<Status> waiting_;  ///< For the next call.
-  /// Forward, the last record's position, and backward, its link to the one before.
-  std::optional<Rba> link_;
+  std::optional<Link> link_;       ///< Of the last record, in a log whose records all link back.
 };
 
 }  // namespace arclog::reader

@@ -28,3 +28,8 @@ expect "records in each segment" "$(cat wanted)" \
 ours=$(cat wal/*.arcz | wc -c)
 theirs=$(zstd -3 -c "${segments[@]}" | wc -c)
 expect "at most half of zstd's $theirs bytes, in $ours" 1 $((ours * 2 < theirs))
+
+arclog print --json wal/*.arcz | jq -r '"\(.rmgr) \(.length) \(.xid) \(.lsn)"' >printed
+{ "$PG_BIN/pg_waldump" "${segments[0]}" "${segments[-1]}" 2>/dev/null || true; } |
+  awk -F '[ ,]+' '{ sub(/^rmgr: /, ""); sub(/len \(rec\/tot\): *[0-9]+\//, ""); print $1, $2, $4, $6 }' |
+  cmp - printed

@@ -52,7 +52,8 @@ void SummaryWriter::write_json(const Unit& unit) {
   for (const auto& [key, field] : {std::pair{R"(,"plan":)", &rows::Identity::plan},
                                    {R"(,"authid":)", &rows::Identity::authid},
                                    {R"(,"correlation":)", &rows::Identity::correlation},
-                                   {R"(,"connection":)", &rows::Identity::connection}}) {
+                                   {R"(,"connection":)", &rows::Identity::connection},
+                                   {R"(,"connection_type":)", &rows::Identity::connection_type}}) {
     unit.who ? (out_ << key).quoted(*unit.who.*field) : out_ << key << "null";
   }
   write("start", unit.first);

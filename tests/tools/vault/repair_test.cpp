@@ -57,7 +57,9 @@ TEST_F(Repair, VerifyFindsGapsSeamsAndCopiesThatDiffer) {
 }
 
 TEST_F(Repair, ArchivesOfAFewIntervalsJoinUp) {
-  offload_all(Subsystem::of("DB2P", Dialect::usual(), {.size = 700 * kKiB}, 40));
+  Subsystem quiet = Subsystem::of("DB2P", Dialect::usual(), {.size = 700 * kKiB}, 40);
+  quiet.archives.resize(35);
+  offload_all(quiet);
   EXPECT_THAT(kinds(0), ElementsAre());
 }
 
