@@ -12,6 +12,10 @@ target_link_libraries(make-site PRIVATE arclog_builders)
 add_executable(bench-reader support/bench_reader.cpp)
 target_link_libraries(bench-reader PRIVATE arclog::reader)
 
+# So that the examples are compiled and linted as all other code is.
+add_executable(last-unit ${PROJECT_SOURCE_DIR}/scripts/examples/read-log/last_unit.cpp)
+target_link_libraries(last-unit PRIVATE arclog::reader)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})
 target_link_libraries(arclog_tests

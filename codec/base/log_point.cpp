@@ -6,17 +6,9 @@ namespace arclog {
 
 namespace chrono = std::chrono;
 
-constexpr chrono::sys_days kClockZero = chrono::year{1900} / 1 / 1;
-constexpr unsigned kBitsBelowMicrosecond = 20;
-
 Lrsn Lrsn::at(Time time) {
   const auto ticks = static_cast<u64>((time - kClockZero).count());
   return {static_cast<u16>(ticks >> (64 - kBitsBelowMicrosecond)), ticks << kBitsBelowMicrosecond};
-}
-
-Time Lrsn::time() const {
-  const u64 ticks = u64{high} << (64 - kBitsBelowMicrosecond) | low >> kBitsBelowMicrosecond;
-  return kClockZero + chrono::microseconds(ticks);
 }
 
 std::string to_string(Rba rba) { return fmt::format("{:04X}{:016X}", rba.high, rba.low); }

@@ -28,6 +28,9 @@ struct Rba {
 
 /// A 10-byte log record sequence number: an epoch byte, the 8-byte store clock, one finer byte.
 struct Lrsn {
+  static constexpr std::chrono::sys_days kClockZero = std::chrono::year{1900} / 1 / 1;
+  static constexpr unsigned kBitsBelowMicrosecond = 20;
+
   u16 high = 0;
   u64 low = 0;
 
@@ -36,7 +39,10 @@ struct Lrsn {
   }
   /// The first LRSN of that microsecond.
   static Lrsn at(Time time);
-  [[nodiscard]] Time time() const;
+  [[nodiscard]] Time time() const {
+    return kClockZero + std::chrono::microseconds(u64{high} << (64 - kBitsBelowMicrosecond) |
+                                                  low >> kBitsBelowMicrosecond);
+  }
   /// Of one that is the first of its microsecond.
   [[nodiscard]] Lrsn end_of_microsecond() const { return *this + Lrsn{0, 0xFFFFF}; }
   friend Lrsn operator+(Lrsn a, Lrsn b) {

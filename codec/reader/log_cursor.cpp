@@ -24,25 +24,13 @@ Status LogCursor::report(Status status, const Range<Rba>& rbas, std::string text
   return status;
 }
 
-Status LogCursor::next() {
+Status LogCursor::next_slowly() {
   std::optional<Status> status;
   if (waiting_) [[unlikely]] {
     status = std::exchange(waiting_, std::nullopt);
   }
   while (!status) {
-    if (items_.empty()) [[unlikely]] {
-      status = enter_chunk();
-    } else {
-      const Scanned& item = backward_ ? items_.back() : items_.front();
-      items_ = backward_ ? items_.first(items_.size() - 1) : items_.subspan(1);
-      // The chunk was decoded by another core, or long ago.
-      if (constexpr size_t kAhead = 12; items_.size() > kAhead) {
-        const u8* later = items_[backward_ ? items_.size() - kAhead : kAhead].data;
-        __builtin_prefetch(later);
-        __builtin_prefetch(later + 88);
-      }
-      status = take(item);
-    }
+    status = items_.empty() ? enter_chunk() : take(pop());
   }
   return *status;
 }
@@ -106,18 +94,11 @@ std::optional<Status> LogCursor::enter_chunk() {
 }
 
 std::optional<Status> LogCursor::take(const Scanned& item) {
-  record_.position = chunk_->rbas.first + item.offset;
-  record_.bytes = {item.data, item.length};
-  if (item.kind != Scanned::Kind::whole) [[unlikely]] {
-    if (item.kind == Scanned::Kind::flaw) {
-      return report(
-          Status::broken, {record_.position, record_.position + (item.length - 1)},
-          log_.volume_at(record_.position)->path.string() + " does not parse as log there");
-    }
-    return join(item);
+  if (item.kind == Scanned::Kind::flaw) {
+    return report(Status::broken, {record_.position, record_.position + (item.length - 1)},
+                  log_.volume_at(record_.position)->path.string() + " does not parse as log there");
   }
-  chunk_->framing->describe(record_);
-  return record_.format == LogFormat::postgresql_wal ? check_link() : Status::record;
+  return item.kind == Scanned::Kind::cut ? join(item) : take_whole();
 }
 
 Status LogCursor::check_link() {
@@ -145,6 +126,9 @@ std::optional<Status> LogCursor::join(const Scanned& item) {
     Arena& arena = (*joined_)->arena;
     const MutableBytes room = arena.take(std::min<u64>(size, limit));
     const Bytes bytes = room.first(log_.read(start, room));
+    if (backward_) {
+      std::ignore = log_.chunk(start);  // So that the cache keeps it for the next such record.
+    }
     // A small archive may not have shown how its own segments are marked.
     const std::shared_ptr<const Framing> framing = log_.framing_of(bytes, start);
     const Scan scan = framing->scan(bytes, start.low, arena);

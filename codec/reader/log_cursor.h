@@ -10,7 +10,13 @@ class LogCursor {
   /// With `objects`, chunks that concern none of them are passed over. `log` must outlive this.
   LogCursor(const Log& log, const Range<Rba>& rbas, bool backward, ObjectTest objects = {});
 
-  Status next();
+  Status next() {
+    if (items_.empty() || waiting_ || peek().kind != Scanned::Kind::whole) [[unlikely]] {
+      return next_slowly();
+    }
+    pop();
+    return take_whole();
+  }
   /// After `record` or `cut`, until the next call.
   [[nodiscard]] const LogRecord& record() const { return record_; }
   /// After any other status but `end`.
@@ -27,6 +33,29 @@ class LogCursor {
     Rba previous;
   };
 
+  [[nodiscard]] const Scanned& peek() const { return backward_ ? items_.back() : items_.front(); }
+
+  const Scanned& pop() {
+    constexpr size_t kAhead = 12;
+    const Scanned& item = peek();
+    items_ = backward_ ? items_.first(items_.size() - 1) : items_.subspan(1);
+    // The chunk was decoded by another core, or long ago.
+    if (items_.size() > kAhead) {
+      const u8* later = items_[backward_ ? items_.size() - kAhead : kAhead].data;
+      __builtin_prefetch(later);
+      __builtin_prefetch(later + 88);
+    }
+    record_.position = chunk_->rbas.first + item.offset;
+    record_.bytes = {item.data, item.length};
+    return item;
+  }
+
+  Status take_whole() {
+    chunk_->framing->describe(record_);
+    return record_.format == LogFormat::postgresql_wal ? check_link() : Status::record;
+  }
+
+  Status next_slowly();
   std::optional<Status> enter_chunk();
   void look_ahead(Range<Rba> from) const;
   std::optional<Status> take(const Scanned& item);

@@ -100,7 +100,12 @@ Reader::Reader(const Logs& logs, Selection selection)
   }
 }
 
-Status Reader::next() {
+Status Reader::interrupted(Status status) {
+  problem_ = alone_->problem();
+  return status;
+}
+
+Status Reader::merge() {
   if (!unusable_.empty()) [[unlikely]] {
     problem_ = {Status::damaged, std::nullopt, 0,
                 fmt::format("{}: {}", unusable_[0].path.string(), unusable_[0].error.what())};
@@ -120,6 +125,7 @@ Status Reader::next() {
       return member.status;
     } else if (selection_.pages || (stale_.size() == 1 && ready_.empty())) {
       record_ = selection_.pages ? &page_ : &member.cursor.record();
+      alone_ = selection_.pages || selection_.unit ? nullptr : &member.cursor;
       return member.status;
     } else {
       ready_.push_back(&member);

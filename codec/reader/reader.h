@@ -51,7 +51,13 @@ class Reader {
   /// `logs` must outlive this.
   Reader(const Logs& logs, Selection selection);
 
-  Status next();
+  Status next() {
+    if (alone_ != nullptr) [[likely]] {
+      const Status status = alone_->next();
+      return status < Status::end ? status : interrupted(status);
+    }
+    return merge();
+  }
   /// After `record` or `cut`, until the next call. Of a page it has the bytes and the position.
   [[nodiscard]] const LogRecord& record() const { return *record_; }
   [[nodiscard]] const Log& log() const { return *current_->log; }
@@ -68,6 +74,8 @@ class Reader {
     bool done = false;
   };
 
+  Status merge();
+  Status interrupted(Status status);
   Status advance(Member& member);
   Status follow_unit(Member& member, Rba unit);
   Status next_page(Member& member);
@@ -79,6 +87,7 @@ class Reader {
   std::vector<Member*> stale_;  ///< Those whose next result is still to be read.
   std::vector<Member*> ready_;
   Member* current_ = nullptr;
+  LogCursor* alone_ = nullptr;  ///< That of the only log that is left, if it gives all records.
   const LogRecord* record_ = nullptr;
   Problem problem_;
   LogRecord page_;

@@ -10,16 +10,17 @@ speed() { echo $(($(stat -c %s "$2") / ${best[$1]})); }
 
 scans() {
   local input threads run
-  printf '| Input | Threads | decompress, MB/s | Records forward | Backward |\n|---|--:|--:|--:|--:|\n'
+  printf '| Input | Threads | decompress to a file | To nowhere | Records forward | Backward |\n|---|--:|--:|--:|--:|--:|\n'
   for input in db2z wal; do
     for threads in 1 2; do
       for ((run = 0; run < runs; run++)); do
         timed "$input $threads" out quietly arclog decompress -T$threads $input.arcz -o -
+        timed "$input $threads file" back arclog decompress -T$threads $input.arcz -o -
         timed "$input $threads forward" out bench-reader forward $threads $input.arcz
         timed "$input $threads backward" out bench-reader backward $threads $input.arcz
       done
-      echo "| $input | $threads | $(speed "$input $threads" $input) | $(speed "$input $threads forward" $input) |" \
-        "$(speed "$input $threads backward" $input) |"
+      echo "| $input | $threads | $(speed "$input $threads file" $input) | $(speed "$input $threads" $input) |" \
+        "$(speed "$input $threads forward" $input) | $(speed "$input $threads backward" $input) |"
     done
   done
 }

@@ -100,8 +100,8 @@ arclog_status get(arclog_reader& self, arclog_result& result) {
   if (!self.reader) {
     throw Error(Fault::usage, "the reader has no range");
   }
-  const reader::Status status = self.reader->next();
   result = {};
+  const reader::Status status = self.reader->next();
   if (status < reader::Status::end) [[likely]] {
     const LogRecord& record = self.reader->record();
     result.data = record.bytes.data();

@@ -78,7 +78,6 @@ void release(fuse_req_t request, fuse_ino_t /*number*/, fuse_file_info* info) {
 void open_file(fuse_req_t request, fuse_ino_t number, fuse_file_info* info) {
   answer(request, number, [&](Server& server, const Node& node) {
     info->keep_cache = 1;
-    info->direct_io = getenv("DIO") != nullptr;
     reply_open(request, info, server.blocks.open(node));
   });
 }

@@ -166,7 +166,10 @@ void describe(const Knowledge& known, LogRecord& record) {
   record.header_size = layout.header_size;
   record.type = static_cast<u16>(type >> 16);
   record.subtype = static_cast<u16>(type);
-  record.lrsn = layout.clock_proved ? std::optional(layout.lrsn_of(data, 0)) : std::nullopt;
+  record.lrsn.reset();
+  if (layout.clock_proved) {
+    record.lrsn.emplace(layout.lrsn_of(data, 0));
+  }
   record.unit = link_at(layout.urid_at);
   record.previous = link_at(layout.link_at);
   record.undo_next = link_at(layout.undo_next_at);
