@@ -38,6 +38,10 @@ unsigned copy_of(const ArchiveFile& file, const Range<Rba>& rbas, const LogIndex
   return stands_in ? kCopies.size() + 1 : 0;
 }
 
+bool concerns_all(const reader::Unusable& file) {
+  return file.error.fault() == Fault::absent || !file.has_archive_name;
+}
+
 /// An unusable file that another copy stands in for is only noted.
 void add_unusable(const reader::Unusable& file, const LogIndex& index, const RbaSet& held,
                   LogPlan& plan, std::vector<reader::Unusable>& unusable) {
@@ -48,7 +52,7 @@ void add_unusable(const reader::Unusable& file, const LogIndex& index, const Rba
   if (listed != nullptr && (!needed || held.covers(*needed))) {
     plan.notes.push_back(
         fmt::format("another copy stands in for {}: {}", file.path.string(), file.error.what()));
-  } else if (index.copy_of(name) != 0) {
+  } else if (index.copy_of(name) != 0 && !concerns_all(file)) {
     unusable.push_back(file);
   }
 }
@@ -67,6 +71,7 @@ LogPlan plan_of(const Bsds& bsds, const Found& found, std::vector<reader::Unusab
     if (!problem.empty()) {
       failed.push_back({volume.path, Error(Fault::conflict, problem)});
     } else if (const auto rbas = copy != 0 ? index.surviving(file.span(bsds)) : std::nullopt) {
+      volume.lost = rbas->last == volume.rbas.last ? volume.lost : 0;
       volume.rbas = *rbas;
       plan.member = volume.stream.member.value_or(plan.member);
       by_copy.emplace(copy, std::move(volume));
@@ -101,8 +106,7 @@ std::unique_ptr<reader::Logs> open_logs(const LogRequest& request, FileSystem& f
     plans = reader::plan_logs(found, request.timeline, files, workers.pool);
     unusable = found.unusable;
   } else {
-    std::ranges::copy_if(found.unusable, std::back_inserter(unusable),
-                         [](const auto& it) { return it.error.fault() == Fault::absent; });
+    std::ranges::copy_if(found.unusable, std::back_inserter(unusable), concerns_all);
   }
   for (const Bsds& bsds : request.inventory) {
     LogPlan plan = plan_of(bsds, found, unusable);

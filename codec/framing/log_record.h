@@ -44,7 +44,7 @@ struct LogRecord {
 struct Scanned {
   enum class Kind : u8 { whole, cut, flaw };
 
-  const u8* data;
+  const u8* data;  ///< A flaw has it only if it is blank where the log should go on.
   u32 offset;
   u32 length;
   Kind kind;
@@ -54,6 +54,8 @@ struct Scan {
   std::span<const Scanned> items;  ///< In log order, in the arena.
   bool continues = false;          ///< The bytes start inside a record.
   bool open = false;               ///< They may end inside one. If that starts in them, it is cut.
+  bool blank = false;              ///< They start with a page that was never written.
+  bool may_end = true;             ///< Such pages may follow them.
 };
 
 }  // namespace arclog

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "codec/base/folder.h"
 #include "codec/base/pipeline.h"
 #include "codec/framing/wal/names.h"
@@ -61,12 +63,26 @@ void place(const container::Summary& summary, Volume& volume) {
                    std::max(volume.rbas.last, volume.base + std::min(summary.flaws.back().last,
                                                                      summary.log_size() - 1))};
   }
+  // Zeros may pad the last block of a Db2 archive.
+  constexpr u64 kInterval = 4 * kKiB;
+  constexpr u64 kLargestBlock = 7 * kInterval;
+  const u64 whole = (volume.rbas.last.low - volume.base.low + 1) / kInterval * kInterval;
+  if (const u64 rest = summary.log_size() - whole;
+      summary.stream.format != LogFormat::postgresql_wal && whole != 0 &&
+      (rest % kInterval != 0 || rest >= kLargestBlock)) {
+    volume.rbas.last = volume.base + (whole - 1);
+    volume.lost = round_up(rest, kInterval);
+  }
   volume.clocks = summary.extent.clocks();
   volume.clockless = !volume.clocks && summary.flaws.empty();
   volume.digest = summary.log_digest();
   volume.name = summary.inner && !summary.inner->label.name.empty() ? summary.inner->label.name
                 : summary.name.empty()                              ? volume.name
                                                                     : summary.name;
+  if (const u32 segment = summary.stream.segment_size;
+      segment != 0 && !volume.name.ends_with(".partial")) {
+    volume.lost = segment - 1 - volume.rbas.last.low % segment;
+  }
 }
 
 /// Null if it is no log.
@@ -135,7 +151,7 @@ struct Job {
           throw Error(Fault::damaged, "it is no log that arclog knows");
         }
       } catch (const Error& error) {
-        own.unusable.push_back({file.path, error});
+        own.unusable.push_back({file.path, error, is_archive_name(name_of(file.path))});
       }
     }
   }

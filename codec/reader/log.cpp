@@ -8,10 +8,45 @@ namespace arclog::reader {
 namespace {
 
 constexpr size_t kOpenFiles = 12;
-constexpr Rba kLastRba{0xFFFF, ~u64{0}};
 
-bool has_flaws(const Chunk& chunk) {
-  return std::ranges::count(chunk.scan.items, Scanned::Kind::flaw, &Scanned::kind) != 0;
+void scan(Chunk& chunk, Arena& arena) {
+  chunk.scan = chunk.framing->scan(chunk.bytes, chunk.rbas.first.low, arena);
+  chunk.flaws.clear();
+  for (const Scanned& item : chunk.scan.items) {
+    if (item.kind == Scanned::Kind::flaw) [[unlikely]] {
+      chunk.flaws.push_back(
+          {chunk.rbas.first + item.offset, chunk.rbas.first + (item.offset + item.length - 1)});
+    }
+  }
+}
+
+enum class Merged : u8 { same, mended, forked };
+
+/// Compares the pages that are sound in both, and gives `chunk` those that only `other` has sound.
+Merged merge(Chunk& chunk, const Chunk& other, Arena& arena) {
+  const size_t size = chunk.framing->page_size();
+  MutableBytes mended;
+  for (size_t at = 0; at < chunk.bytes.size(); at += size) {
+    const Bytes page = other.bytes.subspan(at, std::min(size, chunk.bytes.size() - at));
+    const Range<Rba> rbas{chunk.rbas.first + at, chunk.rbas.first + (at + page.size() - 1)};
+    if (same_bytes(page, chunk.bytes.subspan(at, page.size())) || other.has_flaw(rbas)) {
+      continue;
+    }
+    if (!chunk.has_flaw(rbas)) {
+      return Merged::forked;
+    }
+    if (mended.empty()) {
+      mended = arena.take(chunk.bytes.size());
+      std::ranges::copy(chunk.bytes, mended.begin());
+    }
+    std::ranges::copy(page, &mended[at]);
+  }
+  if (mended.empty()) {
+    return Merged::same;
+  }
+  chunk.bytes = mended;
+  scan(chunk, arena);
+  return Merged::mended;
 }
 
 std::unique_ptr<Framing> first_framing(const Content& content, Rba base, Workspace& workspace) {
@@ -59,6 +94,11 @@ Log::Log(LogPlan plan, FileSystem& files, WorkspacePool& pool, size_t threads)
     }
   }
   require(!stretches_.empty(), "no archive holds any of the log");
+  const Range<Rba> listed = plan_.expected.value_or(rbas());
+  expected_ = {std::min(listed.first, rbas().first), std::max(listed.last, rbas().last)};
+  for (const Volume& volume : plan_.volumes) {
+    expected_.last = std::max(expected_.last, volume.rbas.last + volume.lost);
+  }
 }
 
 std::vector<Log::Stretch>::const_iterator Log::reaching(Rba position) const {
@@ -89,7 +129,19 @@ std::shared_ptr<const Chunk> Log::chunk(Rba position) const {
   const Range<Rba> rbas = chunk_range(position);
   return volume_at(position) != nullptr
              ? chunks_.get(rbas.first)
-             : failed(Status::gap, rbas, plan_.member, "no archive holds it");
+             : failed(Status::gap, rbas, plan_.member, why_missing(rbas));
+}
+
+std::string Log::why_missing(const Range<Rba>& rbas) const {
+  if (rbas.first == Rba{}) {
+    return "the range starts before the archives";
+  }
+  const Volume* before = volume_at(rbas.first - 1);
+  return before != nullptr && before->lost != 0
+             ? before->path.string() + " is cut short or zeroed there"
+         : rbas.last > expected_.last && expected_.last < rbas.first
+             ? "the range ends after the archives"
+             : "no archive holds it";
 }
 
 void Log::want(Rba position) const {
@@ -133,7 +185,7 @@ std::shared_ptr<Chunk> Log::load_from(u32 volume, const Range<Rba>& rbas) const 
       return failed(Status::broken, rbas, plan_.member,
                     source.path.string() + " does not parse as log there");
     }
-    chunk->scan = chunk->framing->scan(chunk->bytes, rbas.first.low, workspace.arena);
+    scan(*chunk, workspace.arena);
     return chunk;
   } catch (const Error& error) {
     return failed(Status::damaged, rbas, plan_.member,
@@ -152,33 +204,39 @@ bool Log::need_comparing(const Stretch& stretch) const {
 std::shared_ptr<const Chunk> Log::load(Rba position) const {
   const Stretch& stretch = *reaching(position);
   const Range<Rba> rbas = chunk_range(position);
-  const auto path_of = [&](u32 index) { return plan_.volumes[index].path.string(); };
-  const auto faults = [](const Chunk& chunk) {
-    return chunk.problem ? 2 : has_flaws(chunk) ? 1 : 0;
-  };
   u32 source = stretch.volumes[0];
   std::shared_ptr<Chunk> best = load_from(source, rbas);
   for (const u32 index : std::span(stretch.volumes).subspan(1)) {
-    const int known = faults(*best);
-    if (known == 0 && !need_comparing(stretch)) {
+    if (!best->problem && best->flaws.empty() && !need_comparing(stretch)) {
       break;
     }
     std::shared_ptr<Chunk> other = load_from(index, rbas);
-    if (const int own = faults(*other); own < known) {
-      const std::lock_guard lock(mutex_);
-      notes_.push_back(fmt::format("RBA {} is read from {}, since {} is damaged there",
-                                   to_string(rbas), path_of(index), path_of(source)));
+    if (other->problem) {
+      continue;
+    }
+    std::optional<WorkspacePool::Lease>& workspace = best->workspace;
+    if (!workspace) {
+      note_stand_in(rbas, index, std::exchange(source, index));
       best = std::move(other);
-      source = index;
-    } else if (own == 0 && !same_bytes(best->bytes, other->bytes)) {
+    } else if (const Merged merged = merge(*best, *other, (*workspace)->arena);
+               merged == Merged::mended) {
+      note_stand_in(rbas, index, source);
+    } else if (merged == Merged::forked) {
       return failed(
           Status::fork, stretch.rbas, plan_.member,
           fmt::format("{} and {} hold it with different bytes. If a conditional restart forked the "
                       "log, give its BSDS with --bsds; if not, leave one of them out",
-                      path_of(source), path_of(index)));
+                      plan_.volumes[source].path.string(), plan_.volumes[index].path.string()));
     }
   }
   return best;
+}
+
+void Log::note_stand_in(const Range<Rba>& rbas, u32 sound, u32 damaged) const {
+  const std::lock_guard lock(mutex_);
+  notes_.push_back(fmt::format("{} stands in for {}, which is damaged in RBA {}",
+                               plan_.volumes[sound].path.string(),
+                               plan_.volumes[damaged].path.string(), to_string(rbas)));
 }
 
 size_t Log::read(Rba position, MutableBytes into) const {

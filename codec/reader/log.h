@@ -5,6 +5,8 @@
 
 namespace arclog::reader {
 
+inline constexpr Rba kLastRba{0xFFFF, ~u64{0}};
+
 /// What a read gives.
 enum class Status : u8 {
   record,
@@ -31,6 +33,11 @@ struct Chunk {
   Bytes bytes;
   std::shared_ptr<const Framing> framing;
   Scan scan;
+  std::vector<Range<Rba>> flaws;  ///< Those of the scan.
+
+  [[nodiscard]] bool has_flaw(const Range<Rba>& part) const {
+    return std::ranges::any_of(flaws, [&](const Range<Rba>& flaw) { return flaw.overlaps(part); });
+  }
 };
 
 using ObjectTest = std::function<bool(u64 object)>;
@@ -48,6 +55,8 @@ class Log {
   [[nodiscard]] Range<Rba> rbas() const {
     return {stretches_.front().rbas.first, stretches_.back().rbas.last};
   }
+  /// With what an inventory lists, or a file that is cut short once held.
+  [[nodiscard]] const Range<Rba>& expected() const { return expected_; }
   [[nodiscard]] size_t depth() const { return depth_; }
   [[nodiscard]] WorkspacePool& pool() const { return pool_; }
 
@@ -80,12 +89,15 @@ class Log {
   [[nodiscard]] std::vector<Stretch>::const_iterator reaching(Rba position) const;
   [[nodiscard]] std::shared_ptr<const Chunk> load(Rba position) const;
   [[nodiscard]] std::shared_ptr<Chunk> load_from(u32 volume, const Range<Rba>& rbas) const;
+  [[nodiscard]] std::string why_missing(const Range<Rba>& rbas) const;
+  void note_stand_in(const Range<Rba>& rbas, u32 sound, u32 damaged) const;
   [[nodiscard]] bool need_comparing(const Stretch& stretch) const;
 
   LogPlan plan_;
   WorkspacePool& pool_;
   size_t depth_;
   std::vector<Stretch> stretches_;
+  Range<Rba> expected_;
   mutable std::mutex mutex_;  ///< Guards the next two.
   mutable std::shared_ptr<const Framing> surest_;
   mutable std::vector<std::string> notes_;

@@ -1,6 +1,12 @@
 #include "codec/reader/log_cursor.h"
 
 namespace arclog::reader {
+namespace {
+
+constexpr const char* kStopsEarly =
+    "the log stops with no switch record, so pages are missing from there on";
+
+}  // namespace
 
 LogCursor::LogCursor(const Log& log, const Range<Rba>& rbas, bool backward, ObjectTest objects)
     : log_(log), rbas_(rbas), backward_(backward), objects_(std::move(objects)) {
@@ -90,10 +96,42 @@ std::optional<Status> LogCursor::enter_chunk() {
     return report(Status::broken, {seam, seam + (chunk_->framing->page_size() - 1)},
                   "it starts with the rest of a record whose start is not in the log before it");
   }
+  const Scan& earlier = backward_ ? chunk_->scan : left;
+  if (adjoins && (backward_ ? left : chunk_->scan).blank && !earlier.may_end && !earlier.open &&
+      !is_unfinished(seam - 1)) {
+    return report(Status::broken, log_.chunk_range(seam), kStopsEarly);
+  }
+  if (chunk_->scan.blank && range.contains(rbas_.first) && stops_early(range.first)) {
+    return report(Status::broken, {rbas_.first, std::min(range.last, rbas_.last)}, kStopsEarly);
+  }
   return std::nullopt;
 }
 
+bool LogCursor::is_unfinished(Rba position) const {
+  return log_.volume_at(position)->name.ends_with(".partial");
+}
+
+bool LogCursor::stops_early(Rba blank) const {
+  const Volume* volume = log_.volume_at(blank);
+  while (blank > volume->rbas.first && !is_unfinished(blank)) {
+    const std::shared_ptr<const Chunk> before = log_.chunk(blank - 1);
+    if (before->problem || !before->scan.blank || !before->scan.items.empty()) {
+      return !before->scan.may_end ||
+             (!before->scan.items.empty() && before->scan.items.back().kind == Scanned::Kind::flaw);
+    }
+    blank = before->rbas.first;
+  }
+  return false;
+}
+
 std::optional<Status> LogCursor::take(const Scanned& item) {
+  if (item.kind == Scanned::Kind::flaw && item.data != nullptr) {
+    return is_unfinished(record_.position)
+               ? std::nullopt
+               : std::optional(report(Status::broken,
+                                      {record_.position, record_.position + (item.length - 1)},
+                                      kStopsEarly));
+  }
   if (item.kind == Scanned::Kind::flaw) {
     return report(Status::broken, {record_.position, record_.position + (item.length - 1)},
                   log_.volume_at(record_.position)->path.string() + " does not parse as log there");
@@ -151,8 +189,9 @@ std::optional<Status> LogCursor::join(const Scanned& item) {
     }
     link_.reset();
     // If the record ends at a flaw, that has a report of its own.
-    if (!runs_on &&
-        !(still_cut && found + 1 != scan.items.end() && found[1].kind == Scanned::Kind::flaw)) {
+    const bool at_flaw =
+        still_cut && found + 1 != scan.items.end() && found[1].kind == Scanned::Kind::flaw;
+    if (!runs_on && !at_flaw && !is_unfinished(record_.position)) {
       report(Status::broken, {record_.position, record_.position + (record_.bytes.size() - 1)},
              "the rest of this record does not follow it");
       waiting_ = Status::broken;

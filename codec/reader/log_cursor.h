@@ -58,6 +58,10 @@ class LogCursor {
   Status next_slowly();
   std::optional<Status> enter_chunk();
   void look_ahead(Range<Rba> from) const;
+  /// Whether its segment may stop anywhere.
+  [[nodiscard]] bool is_unfinished(Rba position) const;
+  /// Whether the log should go on at a chunk that starts blank.
+  [[nodiscard]] bool stops_early(Rba blank) const;
   std::optional<Status> take(const Scanned& item);
   std::optional<Status> join(const Scanned& item);
   Status check_link();

@@ -46,6 +46,10 @@ void follow_timeline(LogPlan& plan, const Found& found, std::optional<u32> wante
   const auto history = std::ranges::find_if(found.histories, [&](const Path& path) {
     return path.filename().string().starts_with(wal::history_name(target));
   });
+  if (history == found.histories.end() && !starts.contains(target)) {
+    throw Error(Fault::absent,
+                fmt::format("found neither a segment nor the history of timeline {}", target));
+  }
   if (history != found.histories.end()) {
     concerning(*history, [&] {
       InputFile input(files, *history);

@@ -21,43 +21,67 @@ Rba past_unknown(const Log& log, Rba position) {
              : position;
 }
 
-}  // namespace
+/// The basic format's clock has no finer steps.
+Lrsn coarse(Lrsn clock) { return {clock.high, clock.low & ~u64{0xFF'FFFF}}; }
 
-bool precedes(const Log& log, const Selection& selection) {
-  if (!selection.from_clock) {
-    return selection.from && selection.from < log.rbas().first;
-  }
+/// Whether a clock is before the first record of the archives.
+bool precedes(const Log& log, Lrsn clock) {
   LogCursor cursor(log, log.rbas(), false);
   while (cursor.next() < Status::end) {
     if (const std::optional<Lrsn>& first = cursor.record().lrsn) {
-      return selection.from_clock->time() < first->time();
+      return coarse(clock) < coarse(*first);
     }
   }
   return false;
 }
 
-Range<Rba> range_in(const Log& log, const Selection& selection) {
+/// DSN1LOGP's defaults, in either width, stand for no limit.
+Selection without_defaults(Selection selection) {
+  constexpr Rba kLastBasic{0, 0xFFFF'FFFF'FFFF};
+  const auto drop = [](auto& limit, bool is_default) { limit = is_default ? std::nullopt : limit; };
+  drop(selection.from, selection.from == Rba{});
+  drop(selection.to, selection.to == kLastBasic || selection.to == kLastRba);
+  drop(selection.from_clock, selection.from_clock == Lrsn{});
+  drop(selection.to_clock, selection.to_clock >= Lrsn{0x00FF, ~u64{0xFF'FFFF}});
+  return selection;
+}
+
+bool holds_a_limit(const Log& log, const Selection& selection) {
+  return (selection.from && log.rbas().contains(*selection.from)) ||
+         (selection.to && log.rbas().contains(*selection.to));
+}
+
+}  // namespace
+
+Range<Rba> range_in(const Log& log, const Selection& asked) {
+  const Selection selection = without_defaults(asked);
   const Range<Rba> held = log.rbas();
-  const Range<Rba> expected = log.plan().expected.value_or(held);
-  // Archives that are older than the first at hand count as missing only if they are asked for.
-  Range<Rba> range{
-      selection.from ? std::max(*selection.from, std::min(expected.first, held.first)) : held.first,
-      std::max(expected.last, held.last)};
-  range.last = std::min(range.last, selection.to.value_or(range.last));
-  if (selection.from_clock) {
-    const Rba found = first_at(log, *selection.from_clock);
+  const Range<Rba> expected = log.expected();
+  std::optional<Rba> first = selection.from;
+  std::optional<Rba> last = selection.to;
+  if (const std::optional<Lrsn>& clock = selection.from_clock) {
+    const Rba found = first_at(log, *clock);
     const bool reaches_back =
-        !selection.from && expected.first < held.first && precedes(log, selection);
-    range.first =
-        reaches_back ? std::min(expected.first, held.first) : std::max(range.first, found);
+        !first && log.chunk_range(held.first).contains(found) && precedes(log, *clock);
+    first = !reaches_back                 ? std::max(first.value_or(found), found)
+            : expected.first < held.first ? expected.first
+                                          : Rba{};
   }
-  if (constexpr Lrsn kLast{0xFFFF, ~u64{0}}; selection.to_clock && selection.to_clock != kLast) {
-    const Rba after = past_unknown(log, first_at(log, *selection.to_clock + Lrsn{0, 1}));
+  if (const std::optional<Lrsn>& clock = selection.to_clock) {
+    const Rba after = past_unknown(log, first_at(log, *clock + Lrsn{0, 1}));
     if (after == Rba{}) {
       return {after + 1, after};
     }
-    range.last = after <= held.last ? std::min(range.last, after - 1) : range.last;
+    if (after <= held.last) {
+      last = std::min(last.value_or(kLastRba), after - 1);
+    } else if (!last) {
+      last = first_at(log, coarse(*clock)) <= held.last || expected.last > held.last ? expected.last
+                                                                                     : kLastRba;
+    }
   }
+  // Archives that are older than the first at hand count as missing only if they are asked for.
+  Range<Rba> range{first.value_or(last && last < held.first ? Rba{} : held.first),
+                   last.value_or(first > expected.last ? kLastRba : expected.last)};
   if (selection.unit && log.format() != LogFormat::postgresql_wal) {
     range.first = std::max(range.first, *selection.unit);
   }
@@ -79,6 +103,11 @@ Logs::Logs(std::vector<LogPlan> plans, std::vector<Unusable> unusable, FileSyste
   const size_t threads =
       workers.threads == 1 ? 1 : std::max<size_t>(2, workers.threads / plans.size());
   for (LogPlan& plan : plans) {
+    if (!logs_.empty() && plan.member == logs_.back().plan().member) {
+      plan.notes.push_back(fmt::format(
+          "{} and {} are different logs, and no members of one group. They are read together",
+          logs_.back().plan().label, plan.label));
+    }
     logs_.emplace_back(std::move(plan), files, workers.pool, threads);
   }
 }
@@ -93,8 +122,14 @@ std::vector<std::string> Logs::take_notes() const {
 
 Reader::Reader(const Logs& logs, Selection selection)
     : selection_(std::move(selection)), unusable_(logs.unusable()) {
+  const bool is_meant = std::ranges::any_of(
+      logs.all(), [&](const Log& log) { return holds_a_limit(log, selection_); });
   for (const Log& log : logs.all()) {
-    const Range<Rba> rbas = range_in(log, selection_);
+    Range<Rba> rbas = range_in(log, selection_);
+    // Each member has its own RBAs, so those of another are no gap.
+    if (is_meant && !holds_a_limit(log, selection_)) {
+      rbas = {std::max(rbas.first, log.rbas().first), std::min(rbas.last, log.rbas().last)};
+    }
     members_.push_back({&log, rbas, LogCursor(log, rbas, selection_.backward, selection_.objects)});
     stale_.insert(stale_.begin(), &members_.back());
   }
@@ -168,9 +203,24 @@ Status Reader::advance(Member& member) {
   return status;
 }
 
+bool Reader::leaves_archives(const Member& member, Rba link) const {
+  return link < member.log->rbas().first && !selection_.from && !selection_.from_clock;
+}
+
 Status Reader::follow_unit(Member& member, Rba unit) {
-  const bool has_links = member.log->format() != LogFormat::postgresql_wal;
+  const Range<Rba> before{unit, member.log->rbas().first - 1};
+  const auto report = [&](Status status, const Range<Rba>& rbas, std::string_view text) {
+    problem_ = {status, rbas, member.log->plan().member,
+                fmt::format("unit {} {}", to_string(unit), text)};
+    return status;
+  };
+  if (member.waiting) {
+    return std::exchange(member.waiting, std::nullopt).value_or(Status::end);
+  }
   if (member.linked && selection_.backward && !member.done) {
+    if (member.done = leaves_archives(member, *member.linked); member.done) {
+      return report(Status::gap, before, "has records there, before the archives");
+    }
     member.cursor.jump(*member.linked);
   }
   while (!member.done) {
@@ -181,22 +231,32 @@ Status Reader::follow_unit(Member& member, Rba unit) {
       return status;
     }
     const LogRecord& record = member.cursor.record();
-    const std::optional<Rba> linked =
-        selection_.backward ? std::exchange(member.linked, std::nullopt) : std::nullopt;
-    if (linked && (record.position != linked || record.unit != unit)) {
-      problem_ = {
-          Status::broken, Range<Rba>{*linked, *linked}, record.member,
-          fmt::format("unit {} links back to it, but has no record there", to_string(unit))};
-      return Status::broken;
-    }
-    if (record.unit != unit) {
+    if (record.unit != unit && (!selection_.backward || !member.linked)) {
       continue;
     }
-    member.done = selection_.backward ? record.role == Role::begin : record.ends_unit;
-    if (has_links && record.previous < record.position && record.previous >= unit) {
-      member.linked = record.previous;
+    const std::optional<Rba> linked = std::exchange(member.linked, std::nullopt);
+    if (selection_.backward && linked && (record.position != linked || record.unit != unit)) {
+      return report(Status::broken, {*linked, *linked},
+                    "links back to it, but has no record there");
     }
-    return status;
+    member.done = selection_.backward ? record.role == Role::begin : record.ends_unit;
+    const bool has_link = record.previous < record.position && record.previous >= unit;
+    if (record.format == LogFormat::postgresql_wal) {
+      return status;
+    }
+    if (selection_.backward) {
+      member.linked = has_link ? std::optional(record.previous) : std::nullopt;
+      return status;
+    }
+    member.linked = record.position;
+    if (!has_link ||
+        (linked ? record.previous == linked : !leaves_archives(member, record.previous))) {
+      return status;
+    }
+    member.waiting = status;
+    return linked ? report(Status::broken, {*linked, record.position},
+                           "has records there that do not link to each other")
+                  : report(Status::gap, before, "has records there, before the archives");
   }
   return Status::end;
 }
@@ -225,8 +285,12 @@ Status Reader::next_page(Member& member) {
     member.done = selection_.backward ? taken.first <= rest.first : taken.last >= rest.last;
     (selection_.backward ? rest.last : rest.first) =
         selection_.backward ? taken.first - 1 : taken.last + 1;
-    if (!chunk.problem) {
+    if (!chunk.problem && !chunk.has_flaw(taken)) {
       return Status::record;
+    }
+    if (!chunk.problem) {
+      problem_ = {Status::broken, taken, page_.member, "it does not parse as log"};
+      return Status::broken;
     }
     if (!member.log->plan().unused.covers(taken)) {
       problem_ = *chunk.problem;
@@ -257,10 +321,14 @@ std::string describe(const Problem& problem) {
   if (!problem.rbas) {
     return problem.text;
   }
+  const Range<Rba>& rbas = *problem.rbas;
+  const bool is_gap = problem.status == Status::gap;
   return fmt::format(
-      "{} at RBA {}{}: {}",
+      "{} {}{}: {}",
       kKinds.at(static_cast<size_t>(problem.status) - static_cast<size_t>(Status::gap)),
-      to_string(*problem.rbas),
+      is_gap && rbas.first == Rba{}     ? "up to RBA " + to_string(rbas.last)
+      : is_gap && rbas.last == kLastRba ? "from RBA " + to_string(rbas.first) + " on"
+                                        : "at RBA " + to_string(rbas),
       problem.member != 0 ? fmt::format(" of member {}", problem.member) : "", problem.text);
 }
 

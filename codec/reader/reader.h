@@ -23,10 +23,9 @@ struct Selection {
   }
 };
 
-/// The positions in which the selected records start. It is inverted if there are none.
+/// The positions in which the selected records start. It is inverted if there are none, and
+/// reaches past the archives if the selection does.
 Range<Rba> range_in(const Log& log, const Selection& selection);
-/// Whether the selection starts before the first record of the archives.
-bool precedes(const Log& log, const Selection& selection);
 
 /// Archives as one log for each member, which any number of readers can share.
 class Logs {
@@ -61,6 +60,11 @@ class Reader {
   /// After `record` or `cut`, until the next call. Of a page it has the bytes and the position.
   [[nodiscard]] const LogRecord& record() const { return *record_; }
   [[nodiscard]] const Log& log() const { return *current_->log; }
+  /// Whether another member's next record has the same LRSN.
+  [[nodiscard]] bool is_tied() const {
+    return std::ranges::any_of(
+        ready_, [&](const Member* it) { return it->cursor.record().lrsn == record_->lrsn; });
+  }
   /// After any other status but `end`.
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
@@ -70,13 +74,15 @@ class Reader {
     Range<Rba> rbas;
     LogCursor cursor;
     Status status = Status::end;
-    std::optional<Rba> linked{};  ///< Where the unit's next record must be.
+    std::optional<Rba> linked{};  ///< Of the unit's record before, which is the next if backward.
+    std::optional<Status> waiting{};
     bool done = false;
   };
 
   Status merge();
   Status interrupted(Status status);
   Status advance(Member& member);
+  [[nodiscard]] bool leaves_archives(const Member& member, Rba link) const;
   Status follow_unit(Member& member, Rba unit);
   Status next_page(Member& member);
   [[nodiscard]] Member* first() const;

@@ -22,12 +22,14 @@ struct Volume {
   bool clockless = false;  ///< It is known to have no record with a clock.
   std::optional<Digest> digest;
   size_t block_size = kMiB;
+  u64 lost = 0;  ///< The bytes after `rbas` that the file shows it once had.
 };
 
 /// A file that is meant to be an archive, and cannot be placed.
 struct Unusable {
   Path path;
   Error error;
+  bool has_archive_name = true;  ///< If not, it may be of any log.
 };
 
 struct Found {

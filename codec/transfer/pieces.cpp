@@ -70,7 +70,8 @@ Pieces::Piece Pieces::next() {
 Bytes Pieces::described() {
   const size_t length = described_length(take(kDescriptor).data());
   check(wrapper_ == Wrapper::rdw
-            ? length == kDescribedInterval
+            ? length >= kDescribedInterval && length <= kLargestBlock &&
+                  length % (kDescribedInterval - kDescriptor) == kDescriptor
             : length % kDescribedInterval == kDescriptor && length <= kLargestBlock,
         "a descriptor word does not give the length of 4096-byte records");
   return take(length - kDescriptor);

@@ -154,7 +154,9 @@ Wrapper wrapper_of(Bytes start) {
     return Wrapper::none;
   }
   const auto word = load_big<u32>(start.data());
-  if (word == 0x1004'0000) {
+  // Some senders describe each block as one record.
+  if (word == 0x1004'0000 ||
+      ((word & 0x8FFF'FFFF) == 0x0004'0000 && word >> 28 != 0 && start[4] < 0x80)) {
     return Wrapper::rdw;
   }
   if (is_blocked_log(start, word >> 31 != 0 ? word & 0x7FFF'FFFF : word >> 16)) {

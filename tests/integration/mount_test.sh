@@ -9,7 +9,7 @@ make-site plain 3 9
 arclog init -q --vault V
 arclog offload -q --vault V plain/*471[12]
 printf 'bit rot' | dd of=V/DB2P.ARCHLOG1.A0004712.arcz bs=1 seek=5000 conv=notrunc status=none
-mkdir mnt
+mkdir mnt V/late
 arclog mount --vault V mnt 2>refusal || skip "$(cat refusal)"
 trap 'fusermount3 -uq mnt || true; rm -rf "$scratch"' EXIT
 
@@ -25,6 +25,12 @@ chmod a+rx .
 
 arclog offload -q --vault V plain/*4713
 cmp {plain,mnt}/DB2P.ARCHLOG1.A0004713
+head -c 300000 plain/*4713 >V/late/growing
+expect "a file that is half there" growing "$(ls mnt/late)"
+tail -c +300001 plain/*4713 >>V/late/growing
+ls mnt/late >/dev/null
+until cmp -s plain/*4713 mnt/late/growing; do ((++tries < 100)) && sleep 0.1 || exit 1; done
+rm -r V/late
 if [[ -x $PG_BIN/initdb ]]; then
   record_wal wal 1 pg_bench -i -s 1
   arclog offload -q --vault V --source pg wal

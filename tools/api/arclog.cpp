@@ -15,6 +15,7 @@ struct arclog_reader {
   std::unique_ptr<reader::Logs> logs;
   std::optional<reader::Reader> reader;
   std::string message;
+  std::string notes;
 };
 
 namespace {
@@ -171,6 +172,18 @@ arclog_status arclog_seek(arclog_reader* reader, const arclog_range* range) {
 
 const char* arclog_message(const arclog_reader* reader) {
   return reader != nullptr ? reader->message.c_str() : "there is no reader";
+}
+
+const char* arclog_notes(arclog_reader* reader) {
+  const arclog_status status = guarded(reader, reader, [&] {
+    reader->notes.clear();
+    for (const std::string& note :
+         reader->logs ? reader->logs->take_notes() : std::vector<std::string>{}) {
+      reader->notes += note + "\n";
+    }
+    return ARCLOG_OK;
+  });
+  return status == ARCLOG_OK ? reader->notes.c_str() : "";
 }
 
 void arclog_close(arclog_reader* reader) { delete reader; }

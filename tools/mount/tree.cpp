@@ -95,9 +95,19 @@ Tree::Seen Tree::examine(const Path& path, const struct stat& status) {
 void Tree::scan() {
   children_.clear();
   watched_.clear();
+  newest_.clear();
   std::map<Path, Seen> seen;
   for (const std::string& operand : paths_) {
     watched_[operand] = changed_at(operand);
+    std::error_code unlisted;
+    for (fs::recursive_directory_iterator walk(operand, unlisted); walk != fs::end(walk);
+         walk.increment(unlisted)) {
+      if (walk->path().filename() == kOwnFolder) {
+        walk.disable_recursion_pending();
+      } else if (std::error_code gone; walk->is_directory(gone)) {
+        watched_[walk->path()] = changed_at(walk->path());
+      }
+    }
     for (const FoundFile& found : find_files(std::array{operand})) {
       struct stat status{};
       if (stat(found.path.c_str(), &status) != 0 || seen.contains(found.path)) {
@@ -107,9 +117,6 @@ void Tree::scan() {
       const Seen& file = seen[found.path] =
           old != seen_.end() && same_file(old->second.status, status) ? old->second
                                                                       : examine(found.path, status);
-      if (found.from_folder && !watched_.contains(found.path.parent_path())) {
-        watched_[found.path.parent_path()] = changed_at(found.path.parent_path());
-      }
       if (file.node == nullptr) {
         continue;
       }
@@ -126,6 +133,15 @@ void Tree::scan() {
     }
   }
   seen_ = std::move(seen);
+  // A file that is still being written does not change its folder.
+  constexpr size_t kMostGrowing = 16;
+  for (const auto& file : seen_) {
+    newest_.push_back(&file);
+  }
+  std::ranges::sort(newest_, std::greater(), [](const auto* it) {
+    return std::pair(it->second.status.st_ctim.tv_sec, it->second.status.st_ctim.tv_nsec);
+  });
+  newest_.resize(std::min(newest_.size(), kMostGrowing));
   next_.clear();
   for (const auto& [folder, names] : children_) {
     size_t previous = 0;
@@ -136,8 +152,13 @@ void Tree::scan() {
 }
 
 void Tree::refresh() {
-  if (std::ranges::any_of(watched_,
-                          [](const auto& it) { return changed_at(it.first) != it.second; })) {
+  const auto has_grown = [](const auto* file) {
+    struct stat status{};
+    return stat(file->first.c_str(), &status) != 0 || !same_file(status, file->second.status);
+  };
+  if (std::ranges::any_of(newest_, has_grown) || std::ranges::any_of(watched_, [](const auto& it) {
+        return changed_at(it.first) != it.second;
+      })) {
     scan();
   }
 }

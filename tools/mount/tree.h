@@ -62,6 +62,7 @@ class Tree {
   std::map<Path, size_t> folders_;
   std::map<Path, Seen> seen_;
   std::map<Path, std::filesystem::file_time_type> watched_;
+  std::vector<const std::pair<const Path, Seen>*> newest_;
   std::vector<std::string> problems_;
 };
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <ctime>
-#include <filesystem>
+#include <fstream>
 
 #include "bsds/values.h"
 #include "codec/base/error.h"
@@ -20,9 +20,9 @@ Clock::Clock(Lrsn delta, chrono::seconds leap, const std::string& zone)
     offset_ = chrono::floor<chrono::seconds>(*utc - *local);
     return;
   }
-  if (std::error_code absent;
-      zone.find("..") != std::string::npos ||
-      !std::filesystem::is_regular_file("/usr/share/zoneinfo/" + zone, absent)) {
+  std::string magic(4, 0);
+  std::ifstream("/usr/share/zoneinfo/" + zone).read(magic.data(), std::ssize(magic));
+  if (zone.find("..") != std::string::npos || magic != "TZif") {
     throw Error(
         Fault::usage,
         fmt::format(

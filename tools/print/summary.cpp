@@ -134,10 +134,14 @@ void SummaryWriter::finish(const UnitSurvey& survey, bool filtered) {
     }
   }
   if (json_) {
-    out_ << "\n],\"committed\":" << committed_ << ",\"aborted\":" << aborted_ << "}\n";
+    out_ << "\n],\"committed\":" << committed_ << ",\"aborted\":" << aborted_
+         << ",\"inflight_proved\":" << (survey.knows_all_open() ? "true" : "false") << "}\n";
   } else {
     out_ << (items_ == 0 ? "  none\n\n" : "\n") << committed_ << " committed, " << aborted_
-         << " aborted, " << items_ << " open\n";
+         << " aborted, " << items_
+         << (survey.knows_all_open()
+                 ? " open\n"
+                 : " open, or more: no checkpoint shows those that began earlier\n");
   }
 }
 

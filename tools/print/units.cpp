@@ -11,6 +11,13 @@ Point point_of(const LogRecord& record) {
   return {record.position, record.lrsn, record.member, record.format};
 }
 
+Outcome outcome_after(const LogRecord& record, Outcome before) {
+  return record.role == Role::prepare    ? Outcome::in_doubt
+         : record.role == Role::commit   ? Outcome::in_commit
+         : record.role == Role::rollback ? Outcome::in_abort
+                                         : before;
+}
+
 }  // namespace
 
 UnitSurvey::UnitSurvey(const rows::Bodies& bodies, const reader::Logs& logs,
@@ -49,6 +56,39 @@ Unit& UnitSurvey::unit_of(Rba id, const LogRecord& record, const reader::Log& lo
   return unit;
 }
 
+void UnitSurvey::start_at(const reader::Log& log, Rba position) {
+  if (position <= log.rbas().first || position > log.rbas().last ||
+      log.format() == LogFormat::postgresql_wal) {
+    return;
+  }
+  std::set<Rba> ended;
+  bool in_checkpoint = false;
+  bool all_listed = true;
+  for (reader::LogCursor cursor(log, {log.rbas().first, position - 1}, true);
+       cursor.next() < reader::Status::end;) {
+    const LogRecord& record = cursor.record();
+    if (record.role == Role::begin_checkpoint && in_checkpoint) {
+      members_[&log].proved = all_listed;
+      return;
+    }
+    in_checkpoint = in_checkpoint || record.role == Role::end_checkpoint;
+    const Rba id = record.role == Role::open_unit ? rows::Bodies::open_unit(record).value_or(Rba{})
+                                                  : record.unit;
+    all_listed = all_listed && (record.role != Role::open_unit || id != Rba{});
+    if (record.ends_unit) {
+      ended.insert(id);
+    } else if (record.role == Role::begin && ended.erase(id) != 0) {
+      continue;
+    } else if (id != Rba{} && !ended.contains(id)) {
+      Unit& unit = unit_of(id, record, log);
+      unit.complete = false;
+      unit.who = unit.who || record.role != Role::open_unit ? unit.who : bodies_.identity(record);
+      unit.outcome =
+          unit.outcome == Outcome::in_flight ? outcome_after(record, unit.outcome) : unit.outcome;
+    }
+  }
+}
+
 void UnitSurvey::add(const LogRecord& record, const reader::Log& log, bool selected) {
   Member& member = members_[&log];
   member.first = member.first ? member.first : record.lrsn;
@@ -61,6 +101,7 @@ void UnitSurvey::add(const LogRecord& record, const reader::Log& log, bool selec
   }
   Unit& unit = unit_of(record.unit, record, log);
   unit.last = point_of(record);
+  unit.first = unit.records == 0 ? unit.last : unit.first;
   unit.selected = unit.selected || selected;
   ++unit.records;
   unit.bytes += record.bytes.size();
@@ -68,10 +109,7 @@ void UnitSurvey::add(const LogRecord& record, const reader::Log& log, bool selec
     const auto known = std::ranges::find(unit.objects, object, &std::pair<u64, u64>::first);
     ++(known != unit.objects.end() ? *known : unit.objects.emplace_back(object, 0)).second;
   }
-  unit.outcome = record.role == Role::prepare    ? Outcome::in_doubt
-                 : record.role == Role::commit   ? Outcome::in_commit
-                 : record.role == Role::rollback ? Outcome::in_abort
-                                                 : unit.outcome;
+  unit.outcome = outcome_after(record, unit.outcome);
   if (!record.ends_unit) {
     return;
   }
@@ -112,8 +150,8 @@ void UnitSurvey::add_checkpoint(const LogRecord& record, const reader::Log& log,
   if (record.role != Role::end_checkpoint || !member.checkpoint) {
     return;
   }
-  Checkpoint& checkpoint =
-      checkpoints_.emplace_back(*std::exchange(member.checkpoint, std::nullopt));
+  Checkpoint& checkpoint = checkpoints_.emplace_back(*member.checkpoint);
+  member.checkpoint.reset();
   checkpoint.end = point_of(record);
   const auto known =
       std::ranges::count_if(open_, [&](const auto& it) { return it.first.log == &log; });

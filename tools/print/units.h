@@ -50,6 +50,8 @@ class UnitSurvey {
   UnitSurvey(const rows::Bodies& bodies, const reader::Logs& logs,
              std::function<void(const Unit&)> on_end);
 
+  /// Finds the units that are open before a position, by reading back to a checkpoint.
+  void start_at(const reader::Log& log, Rba position);
   /// `selected` marks the record's unit.
   void add(const LogRecord& record, const reader::Log& log, bool selected);
   /// After a gap or damage.
@@ -57,6 +59,10 @@ class UnitSurvey {
 
   /// By member and URID.
   [[nodiscard]] std::vector<Unit> open_units() const;
+  /// Whether checkpoints show that no other unit is open.
+  [[nodiscard]] bool knows_all_open() const {
+    return std::ranges::all_of(members_, [](const auto& it) { return it.second.proved; });
+  }
   [[nodiscard]] const std::vector<Checkpoint>& checkpoints() const { return checkpoints_; }
   [[nodiscard]] std::vector<QuietPoint> quiet_points() const;
 

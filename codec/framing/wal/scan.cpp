@@ -21,10 +21,24 @@ class Scanner {
       offset = take_record(offset);
     }
     // Whether a record goes on from the bytes before shows in the next record's link.
-    return {items_.first(count_), false, open_ || (first != nullptr && count_ == 0)};
+    return {items_.first(count_), false, open_ || (first != nullptr && count_ == 0),
+            first == nullptr && is_blank(0), may_end()};
   }
 
  private:
+  [[nodiscard]] bool is_blank(u32 start) const {
+    const Bytes page = bytes_.subspan(start, std::min(layout_.page_size, size_ - start));
+    return is_stale(layout_, bytes_, start) || (page[0] == 0 && uniform(page));
+  }
+
+  /// Only a switch record ends a segment early.
+  [[nodiscard]] bool may_end() const {
+    const Scanned* last = count_ != 0 ? &items_[count_ - 1] : nullptr;
+    return last == nullptr || last->kind == Scanned::Kind::flaw ||
+           (last->kind == Scanned::Kind::whole &&
+            (shape_of({last->data, last->length}, layout_.magic).type & kTypeMask) == kSwitch);
+  }
+
   void flaw(u32 offset, u32 end) {
     if (Scanned* last = count_ != 0 ? &items_[count_ - 1] : nullptr;
         last != nullptr && last->kind == Scanned::Kind::flaw) {
@@ -34,16 +48,24 @@ class Scanner {
     }
   }
 
+  void blank(u32 offset, u32 end) {
+    if (count_ != 0 && items_[count_ - 1].kind == Scanned::Kind::flaw) {
+      flaw(offset, end);
+    } else if (!may_end()) {
+      items_[count_++] = {&bytes_[offset], offset, end - offset, Scanned::Kind::flaw};
+    }
+  }
+
   u32 first_record_from(u32 start) {
     for (; start < size_; start += layout_.page_size) {
-      const Bytes whole = bytes_.subspan(start, std::min(layout_.page_size, size_ - start));
+      const u32 end = std::min(start + layout_.page_size, size_);
       if (const u8* page = page_at(layout_, bytes_, start)) {
         const u64 first = layout_.header_size(start) + round_up(continued(page), kAlignment);
         if (first < layout_.page_size) {
           return start + static_cast<u32>(first);
         }
-      } else if (!is_stale(layout_, bytes_, start) && (whole[0] != 0 || !uniform(whole))) {
-        flaw(start, start + static_cast<u32>(whole.size()));
+      } else {
+        is_blank(start) ? blank(start, end) : flaw(start, end);
       }
     }
     return size_;
@@ -57,6 +79,8 @@ class Scanner {
     if (length < kRecordHeader || length > kLongestRecord) [[unlikely]] {
       if (length != 0 || !uniform(bytes_.subspan(offset, page_end - offset))) {
         flaw(offset, page_end);
+      } else {
+        blank(offset, page_end);
       }
       return first_record_from(page_end);
     }
@@ -70,6 +94,8 @@ class Scanner {
       open_ = found.end + kShortHeader > size_;
       if (open_) {
         items_[count_++] = {found.bytes.data(), offset, size, Scanned::Kind::cut};
+      } else if (is_blank(found.end)) {
+        items_[count_++] = {&bytes_[offset], offset, found.end - offset, Scanned::Kind::flaw};
       }
       return first_record_from(found.end);
     }

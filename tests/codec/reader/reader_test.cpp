@@ -119,6 +119,78 @@ TEST_F(Reader, AUnitIsFollowedByItsChain) {
   EXPECT_EQ(seen.records, records(log, [&](const auto& it) { return it.urid == spanning->urid; }));
 }
 
+TEST_F(Reader, AChainThatLeavesTheArchivesIsAGap) {
+  write(system);
+  fs::remove(path(system, 0));
+  const u64 start = system.archives[1].start;
+  const u64 unit = std::ranges::find_if(log.records(), [&](const WrittenRecord& it) {
+                     return log.start_rba() + it.offset > start && it.urid != 0 && it.urid < start;
+                   })->urid;
+  EXPECT_THAT(both_ways({.flags = ARCLOG_ONE_UNIT, .urid = at(unit).point}).problems,
+              ElementsAre(std::tuple(ARCLOG_GAP, unit, start - 1)));
+}
+
+TEST_F(Reader, ARangeThatReachesPastTheArchivesIsAGap) {
+  write(system);
+  const u64 first = system.archives[0].start;
+  const u64 last = system.archives[3].end;
+  EXPECT_THAT(both_ways({at(first - 9), at(last + 9)}).problems,
+              ElementsAre(std::tuple(ARCLOG_GAP, first - 9, first - 1),
+                          std::tuple(ARCLOG_GAP, last + 1, last + 9)));
+  const u64 early = log.records().front().clock - (1 << 20);
+  const u64 late = log.records().back().clock + (1 << 20);
+  const std::tuple before(ARCLOG_GAP, u64{0}, first - 1);
+  const std::tuple after(ARCLOG_GAP, last + 1, ~u64{0});
+  EXPECT_THAT(both_ways({clock_at(early), clock_at(late)}).problems, ElementsAre(before, after));
+  EXPECT_THAT(both_ways({.end = clock_at(early)}).problems, ElementsAre(before));
+  EXPECT_THAT(both_ways({clock_at(late)}).problems, ElementsAre(after));
+  EXPECT_THAT(both_ways({at(0), at(0xFFFF'FFFF'FFFF)}).problems, IsEmpty());
+  EXPECT_THAT(
+      both_ways({clock_at(log.records().front().clock), clock_at(log.records().back().clock)})
+          .problems,
+      IsEmpty());
+}
+
+TEST_F(Reader, ALastArchiveThatIsCutOrZeroedIsAGap) {
+  write(system);
+  fs::remove(path(system, 3));
+  const u64 end = system.archives[2].start + 40960;
+  fs::resize_file(path(system, 2), 41000);
+  EXPECT_THAT(both_ways().problems, ElementsAre(std::tuple(ARCLOG_GAP, end, end + 4095)));
+  fs::resize_file(path(system, 2), 40960);
+  fs::resize_file(path(system, 2), 81920);
+  EXPECT_THAT(both_ways().problems, ElementsAre(std::tuple(ARCLOG_GAP, end, end + 40959)));
+}
+
+TEST_F(Reader, CopiesAreMendedAndComparedByInterval) {
+  write(system);
+  write(system, 2);
+  for (const unsigned copy : {1U, 2U}) {
+    Buffer bytes = system.archives[0].bytes;
+    std::fill_n(&bytes[size_t{copy} * 20480], 4096, 0);
+    write_file(path(system, 0, copy), bytes);
+  }
+  EXPECT_EQ(both_ways().records.size(), log.records().size());
+  api::Reader reader({"logs"});
+  EXPECT_EQ(reader.get().status, ARCLOG_OK);
+  EXPECT_THAT(reader.notes(), HasSubstr("stands in"));
+  spoil(path(system, 0, 2), log.records()[log.records().size() / 8].offset + 85);
+  EXPECT_THROW(read_all(), api::Failure);
+}
+
+TEST_F(Reader, WalThatStopsWithNoSwitchIsBroken) {
+  fs::create_directory("logs");
+  fs::current_path("logs");
+  const Path name = "logs/" + write_wal(1, 1)[0];
+  fs::current_path("..");
+  fs::resize_file(name, kSegment / 2);
+  fs::resize_file(name, kSegment);
+  ASSERT_EQ(both_ways().problems.size(), 1);
+  EXPECT_EQ(both_ways({at(2 * kSegment - 9000)}).problems.size(), 1);
+  fs::rename(name, name.string() + ".partial");
+  EXPECT_THAT(both_ways().problems, IsEmpty());
+}
+
 TEST_F(Reader, IntervalsComeAsTheyAre) {
   write(system);
   api::Reader reader({"logs"}, {.flags = ARCLOG_INTERVALS});
@@ -128,6 +200,12 @@ TEST_F(Reader, IntervalsComeAsTheyAre) {
     bytes.insert(bytes.end(), result.bytes().begin(), result.bytes().end());
   }
   EXPECT_TRUE(bytes == log.bytes());
+  bytes = system.archives[0].bytes;
+  std::fill_n(&bytes[40960], 4096, 0x55);
+  write_file(path(system, 0), bytes);
+  EXPECT_THAT(
+      both_ways({.flags = ARCLOG_INTERVALS}).problems,
+      ElementsAre(std::tuple(ARCLOG_BROKEN, log.start_rba() + 40960, log.start_rba() + 45055)));
 }
 
 TEST_F(Reader, MembersAreMergedByLrsn) {
@@ -226,6 +304,8 @@ TEST_F(Reader, AnInventoryChoosesTheArchivesAndSettlesAFork) {
   fs::resize_file(path(system, 1), 100);
   EXPECT_THAT(expect(0, {"print", "logs", "--count", "--bsds", "map.txt"}).errors,
               HasSubstr("stands in"));
+  fs::copy(path(system, 1), "logs/newest.arcz");
+  expect(3, {"print", "logs", "--count", "--bsds", "map.txt"});
 }
 
 TEST_F(Reader, WalIsReadAcrossSegmentsAndTimelines) {

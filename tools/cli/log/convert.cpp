@@ -23,11 +23,11 @@ Json locate(const std::variant<Rba, Lrsn>& point, Reading& reading) {
     const Range<Rba> range = reader::range_in(log, selection);
     reader::LogCursor cursor(log, range, false);
     const reader::Status status = cursor.next();
-    const bool at_start = status < reader::Status::end && reader::precedes(log, selection);
-
-    if (status > reader::Status::end) {
+    const bool at_start = range.first < log.rbas().first;
+    const bool outside = at_start || range.first > log.rbas().last;
+    if (status > reader::Status::end && !outside) {
       reading.report(cursor.problem());
-    } else if (status == reader::Status::end || at_start) {
+    } else if (status >= reader::Status::end) {
       if (!selection.from || reading.logs().all().size() == 1) {
         reading.report({reader::Status::gap, std::nullopt, 0,
                         fmt::format("{}: that lies {} its archives, RBA {}", log.plan().label,

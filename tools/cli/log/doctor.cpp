@@ -64,7 +64,7 @@ struct Examination {
 Json examine(const reader::Log& log) {
   Examination found;
   Json problems = Json::array();
-  reader::LogCursor cursor(log, log.rbas(), false);
+  reader::LogCursor cursor(log, log.expected(), false);
   Findings layout;
   unsigned doubt = ~0U;
   for (Status status = cursor.next(); status != Status::end; status = cursor.next()) {
@@ -83,7 +83,7 @@ Json examine(const reader::Log& log) {
                                      to_string(range)));
     }
   }
-  const u64 size = log.rbas().last.low - log.rbas().first.low + 1;
+  const u64 size = log.expected().last.low - log.rbas().first.low + 1;
   Json json{{"format", to_string(log.format())},
             {"member", log.plan().member},
             {"start_rba", to_string(log.rbas().first)},

@@ -23,7 +23,31 @@ constexpr Option kBackward{"backward", 0, "", "read from the end of the range to
 constexpr Option kCount{"count", 0, "", "print only the number of records"};
 constexpr Option kLimit{"limit", 'n', "N", "stop after N records"};
 
-Request read_request(const Arguments& arguments, const Reading& reading, Context& context) {
+/// WAL's ids are decimal wherever they are shown, but for the 20 digits of `urid`.
+u64 read_id(const std::string& word, const Option& option, bool is_wal) {
+  constexpr size_t kUridDigits = 20;
+  const bool is_code = &option == &kType || &option == &kSubtype;
+  if (is_wal && &option == &kPage) {
+    throw Error(Fault::usage, "WAL is read at header level, which has no page");
+  }
+  const bool is_decimal = is_wal && !is_code && word.size() != kUridDigits;
+  const size_t digits = &option == &kPage || (is_wal && !is_code) ? 8 : 4;
+  const std::optional<u64> value =
+      is_decimal
+          ? std::optional<u64>(bsds::parse_number(word))
+          : print::parse_hex(
+                word.substr(word.size() == kUridDigits && word.starts_with("0000") ? 4 : 0), 16);
+  if (!value || *value >> (4 * digits) != 0) {
+    throw Error(Fault::usage,
+                fmt::format("--{} takes {}, not '{}'", option.name,
+                            is_decimal ? "a decimal number for WAL"
+                                       : fmt::format("up to {} hexadecimal digits", digits),
+                            word));
+  }
+  return *value;
+}
+
+Request read_request(const Arguments& arguments, Reading& reading, Context& context) {
   Request request;
   if (arguments.has(kSysin)) {
     const std::string text = read_text(arguments.text(kSysin), arguments, context);
@@ -31,21 +55,23 @@ Request read_request(const Arguments& arguments, const Reading& reading, Context
   }
   reading.narrow(request.selection);
   print::Criteria& criteria = request.criteria;
+  const bool is_wal = reading.logs().all().front().format() == LogFormat::postgresql_wal;
   for (const auto& [option, list] : {std::pair{&kDbid, &criteria.databases},
                                      {&kObid, &criteria.spaces},
                                      {&kPage, &criteria.pages},
                                      {&kType, &criteria.types},
                                      {&kSubtype, &criteria.subtypes}}) {
     for (const std::string& word : values_of(arguments, *option)) {
-      const std::optional<u64> value = print::parse_hex(word, 8);
-      if (!value) {
-        throw Error(Fault::usage,
-                    fmt::format("--{} takes a hexadecimal number, not '{}'", option->name, word));
-      }
-      list->push_back(*value);
+      list->push_back(read_id(word, *option, is_wal));
     }
   }
-  std::ranges::copy(read_urids(arguments), std::back_inserter(criteria.units));
+  if (is_wal) {
+    for (const std::string& word : values_of(arguments, kUrid)) {
+      criteria.units.push_back({0, read_id(word, kUrid, true)});
+    }
+  } else {
+    std::ranges::copy(read_urids(arguments), std::back_inserter(criteria.units));
+  }
   criteria.who = read_who(arguments);
   request.selection.backward = arguments.has(kBackward);
   if (arguments.has(kSummary)) {
@@ -128,11 +154,14 @@ class Printer {
     const bool filtered = request_.filtered_summary;
     print::SummaryWriter writer(out_, reading_.clock(), arguments_.has(kJson));
     print::UnitSurvey survey(bodies_, logs_, [&](const print::Unit& unit) {
-      if (unit.selected || !filtered) {
+      if (unit.selected || !filtered || request_.criteria.empty()) {
         writer.add(unit);
       }
     });
     print::Filter filter(request_.criteria, bodies_, false);
+    for (const reader::Log& log : logs_.all()) {
+      survey.start_at(log, reader::range_in(log, request_.selection).first);
+    }
     reader::Reader log(logs_, request_.selection);
     for (Status status = log.next(); status != Status::end; status = log.next()) {
       if (status < Status::end) {

@@ -170,10 +170,10 @@ int expire(const Arguments& arguments, Context& context) {
     for (const std::string& note : expiry.notes) {
       complain(context, fmt::format("{}: {}", expiry.log->label, note));
     }
-    if (expiry.obstacle) {
+    if (const std::optional<Error>& obstacle = expiry.obstacle) {
       complain(context,
-               fmt::format("{}: nothing expires: {}", expiry.log->label, expiry.obstacle->what()));
-      code = std::max(code, static_cast<int>(expiry.obstacle->fault()));
+               fmt::format("{}: nothing expires: {}", expiry.log->label, obstacle->what()));
+      code = std::max(code, static_cast<int>(obstacle->fault()));
     }
   }
   if (lock) {

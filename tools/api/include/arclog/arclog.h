@@ -46,7 +46,7 @@ typedef struct arclog_limit {
 
 enum {
   ARCLOG_BACKWARD = 1,
-  ARCLOG_INTERVALS = 2, /* Control intervals or pages as they are, and not records. */
+  ARCLOG_INTERVALS = 2, /* Control intervals or pages, one member after the other. */
   ARCLOG_ONE_UNIT = 4   /* Only the records of `urid`, by their chain. */
 };
 
@@ -92,6 +92,8 @@ arclog_status arclog_get(arclog_reader* reader, arclog_result* result);
 arclog_status arclog_seek(arclog_reader* reader, const arclog_range* range);
 /* About the last status other than OK, END and CUT, in UTF-8. */
 const char* arclog_message(const arclog_reader* reader);
+/* Where one copy stood in for another since the last call, a line each. It may be empty. */
+const char* arclog_notes(arclog_reader* reader);
 void arclog_close(arclog_reader* reader);
 
 #ifdef __cplusplus

@@ -89,6 +89,8 @@ class Reader {
   void seek(const arclog_range& range) { check(arclog_seek(reader_.get(), &range)); }
   [[nodiscard]] std::string message() const { return arclog_message(reader_.get()); }
 
+  [[nodiscard]] std::string notes() { return arclog_notes(reader_.get()); }
+
  private:
   static std::vector<const char*> pointers(const std::vector<std::string>& texts) {
     std::vector<const char*> all;
