@@ -2,12 +2,16 @@ find_package(GTest REQUIRED)
 find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 
 add_library(arclog_builders STATIC
-  support/bank.cpp support/db2z_writer.cpp support/subsystem.cpp support/wal_writer.cpp)
+  support/bank.cpp support/db2z_writer.cpp support/row_log.cpp support/subsystem.cpp
+  support/wal_writer.cpp)
 target_link_libraries(arclog_builders PUBLIC arclog_codec)
 add_executable(make-sample support/make_sample.cpp)
 target_link_libraries(make-sample PRIVATE arclog_builders)
 add_executable(make-site support/make_site.cpp)
 target_link_libraries(make-site PRIVATE arclog_builders)
+
+add_executable(make-shop support/make_shop.cpp)
+target_link_libraries(make-shop PRIVATE arclog_builders)
 
 add_executable(bench-reader support/bench_reader.cpp)
 target_link_libraries(bench-reader PRIVATE arclog::reader)

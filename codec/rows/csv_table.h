@@ -18,6 +18,11 @@ class CsvTable {
     [[nodiscard]] std::string_view text(std::string_view column) const;
     /// A whole number, which may end as a spreadsheet's do, in `.0` or `,00`.
     [[nodiscard]] i64 number(std::string_view column, i64 least, i64 most) const;
+    /// Db2 keeps ids as SMALLINT, so those from 32768 on may be negative.
+    [[nodiscard]] u64 id(std::string_view column, i64 most) const {
+      const i64 value = number(column, -32768, most);
+      return static_cast<u64>(value < 0 ? value + 65536 : value);
+    }
     /// Throws, naming the row's line.
     [[noreturn]] void fail(const std::string& problem) const;
 

@@ -15,27 +15,6 @@ constexpr u32 kUndoRedo = 0x0600'0001;
 constexpr u32 kIndexChange = 0x0600'0019;
 enum Space : u8 { kAccount = 2, kPayment = 7, kPaymentIndex = 9, kAccountIndex = 11, kLetter = 16 };
 
-/// Upper-case letters, digits and blanks in EBCDIC, padded to `width`.
-Buffer ebcdic(const std::string& text, size_t width = 0) {
-  Buffer bytes(std::max(text.size(), width), 0x40);
-  std::ranges::transform(text, bytes.begin(), [](char c) {
-    return static_cast<u8>(c == ' '   ? 0x40
-                           : c <= '9' ? 0xF0 + c - '0'
-                           : c <= 'I' ? 0xC1 + c - 'A'
-                           : c <= 'R' ? 0xD1 + c - 'J'
-                                      : 0xE2 + c - 'S');
-  });
-  return bytes;
-}
-
-Buffer packed(u64 value, size_t size) {
-  Buffer bytes(size);
-  for (size_t at = size; at-- != 0; value /= 100) {
-    bytes[at] = static_cast<u8>(value / 10 % 10 * 16 + value % 10);
-  }
-  return bytes;
-}
-
 class Bank {
  public:
   Bank(const Dialect& dialect, const BankOptions& options)

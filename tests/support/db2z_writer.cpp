@@ -17,6 +17,26 @@ Buffer big(u64 value, size_t size) {
   return bytes;
 }
 
+Buffer ebcdic(const std::string& text, size_t width) {
+  Buffer bytes(std::max(text.size(), width), 0x40);
+  std::ranges::transform(text, bytes.begin(), [](char c) {
+    return static_cast<u8>(c == ' '   ? 0x40
+                           : c <= '9' ? 0xF0 + c - '0'
+                           : c <= 'I' ? 0xC1 + c - 'A'
+                           : c <= 'R' ? 0xD1 + c - 'J'
+                                      : 0xE2 + c - 'S');
+  });
+  return bytes;
+}
+
+Buffer packed(u64 value, size_t size) {
+  Buffer bytes(size);
+  for (size_t at = size; at-- != 0; value /= 100) {
+    bytes[at] = static_cast<u8>(value / 10 % 10 * 16 + value % 10);
+  }
+  return bytes;
+}
+
 Buffer join(std::initializer_list<Buffer> parts) {
   Buffer whole;
   for (const Buffer& part : parts) {

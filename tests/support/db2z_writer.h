@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 
 #include "tests/support/random.h"
 
@@ -76,6 +77,10 @@ class Db2zWriter {
 
 /// The low `size` bytes of `value`, big-endian.
 Buffer big(u64 value, size_t size);
+/// Upper-case letters, digits and blanks in EBCDIC, padded to `width`.
+Buffer ebcdic(const std::string& text, size_t width = 0);
+/// Two digits a byte.
+Buffer packed(u64 value, size_t size);
 Buffer join(std::initializer_list<Buffer> parts);
 
 }  // namespace arclog::test

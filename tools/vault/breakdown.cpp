@@ -63,12 +63,7 @@ std::map<u64, ObjectTitle> read_titles(std::string_view csv) {
   };
   std::map<u64, ObjectTitle> titles;
   for (const rows::CsvTable::Row& row : table.rows()) {
-    // Db2 keeps the ids as SMALLINT, so those from 32768 on are negative.
-    const auto id = [&](std::string_view column) {
-      const i64 value = row.number(column, -32768, kLargestId);
-      return static_cast<u64>(value < 0 ? value + 65536 : value);
-    };
-    ObjectTitle& title = titles[id("DBID") << 32 | id("PSID")];
+    ObjectTitle& title = titles[row.id("DBID", kLargestId) << 32 | row.id("PSID", kLargestId)];
     if (!row.text("TSNAME").empty()) {
       title.space = qualified(row.text("DBNAME"), row.text("TSNAME"));
     }

@@ -121,9 +121,9 @@ void require_same_cluster(const Vault& vault, const Stored& file, WorkspacePool&
   }
 }
 
-std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& pool) {
+Fit note_arrival(const Vault& vault, const Stored& file, WorkspacePool& pool) {
   if (!file.placed()) {
-    return "";
+    return {};
   }
   const auto of_series = [&](const std::optional<std::string>& name) -> std::optional<Stored> {
     if (!name) {
@@ -153,7 +153,8 @@ std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& 
   if (leads) {
     write_newest(vault, note, file.name);
   }
-  return before ? misfit(*before, file) : "";
+  std::string problem = before ? misfit(*before, file) : "";
+  return {std::move(before), std::move(problem)};
 }
 
 }  // namespace arclog::vault

@@ -10,8 +10,12 @@ namespace arclog::vault {
 /// The first WAL binds a source to its cluster. WAL of any other is Fault::conflict.
 void require_same_cluster(const Vault& vault, const Stored& file, WorkspacePool& pool);
 
-/// Notes that a file has been stored. Returns what is wrong between it and the one before it, in
-/// words, or nothing.
-std::string note_arrival(const Vault& vault, const Stored& file, WorkspacePool& pool);
+struct Fit {
+  std::optional<Stored> before;
+  std::string misfit;  ///< What is wrong between the two, in words, or nothing.
+};
+
+/// Notes that a file has been stored, and finds the one before it.
+Fit note_arrival(const Vault& vault, const Stored& file, WorkspacePool& pool);
 
 }  // namespace arclog::vault

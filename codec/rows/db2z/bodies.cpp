@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "codec/base/code_page.h"
+#include "codec/framing/db2z/layout.h"
 
 namespace arclog::rows {
 namespace {
@@ -13,7 +14,7 @@ size_t rba_size(const LogRecord& record) { return record.format == LogFormat::db
 
 }  // namespace
 
-Bodies::Bodies(const BodyLayout& layout) : layout_(layout) {
+Bodies::Bodies(const BodyLayout& layout) : layout_(layout), page_header_(layout.least_page_header) {
   CodePage ebcdic("IBM037");
   for (unsigned code = 0; code < ascii_.size(); ++code) {
     const std::string text = ebcdic.decode(std::array{static_cast<u8>(code)}).value_or("");
@@ -75,23 +76,59 @@ std::optional<Rba> Bodies::open_unit(const LogRecord& record) {
              : std::nullopt;
 }
 
+std::string Bodies::page_set_name(const LogRecord& record) const {
+  if (record.type != db2z::kPageSetControl >> 16 ||
+      record.body().size() < db2z::kPageSetNames.end()) {
+    return "";
+  }
+  const Bytes names = record.body().subspan(db2z::kPageSetNames.at, db2z::kPageSetNames.size);
+  return text(names.first(names.size() / 2)) + "." + text(names.last(names.size() / 2));
+}
+
+std::optional<Entry> Bodies::entry_at(Bytes body, size_t at) const {
+  if (at + layout_.entry_size > body.size() || load_big<u16>(&body[at]) != body.size() - at) {
+    return std::nullopt;
+  }
+  const Bytes bytes = body.subspan(at);
+  const u32 flags = bytes[layout_.entry_flags_at] & layout_.operation_mask;
+  return Entry{bytes,
+               flags == layout_.insert_flags   ? Entry::Operation::insert
+               : flags == layout_.delete_flags ? Entry::Operation::remove
+               : flags == layout_.moved_flags  ? Entry::Operation::update
+                                               : Entry::Operation::update_in_place,
+               bytes[layout_.entry_row_at], load_big<u16>(&bytes[layout_.entry_obid_at])};
+}
+
+bool Bodies::adds_up(const Entry& entry) const {
+  const Bytes bytes = entry.bytes;
+  if (entry.operation == Entry::Operation::insert || entry.operation == Entry::Operation::remove) {
+    const Bytes row = bytes.subspan(layout_.entry_size);
+    return row.size() >= layout_.row_header &&
+           load_big<u16>(&row[layout_.row_length_at]) == row.size();
+  }
+  return bytes.size() >= layout_.update_images_at &&
+         layout_.update_images_at + load_big<u16>(&bytes[layout_.update_redo_at]) +
+                 load_big<u16>(&bytes[layout_.update_undo_at]) ==
+             bytes.size();
+}
+
 std::optional<Entry> Bodies::entry(const LogRecord& record) const {
   const Bytes body = is_data_change(record) ? record.body() : Bytes();
-  for (size_t at = layout_.least_page_header;
-       at <= layout_.most_page_header && at + layout_.entry_size <= body.size(); ++at) {
-    if (load_big<u16>(&body[at]) != body.size() - at) {
-      continue;
-    }
-    const Bytes bytes = body.subspan(at);
-    const u8 flags = bytes[layout_.entry_flags_at] & layout_.operation_mask;
-    return Entry{bytes,
-                 flags == layout_.insert_flags   ? Entry::Operation::insert
-                 : flags == layout_.delete_flags ? Entry::Operation::remove
-                 : flags == layout_.moved_flags  ? Entry::Operation::update
-                                                 : Entry::Operation::update_in_place,
-                 bytes[layout_.entry_row_at], load_big<u16>(&bytes[layout_.entry_obid_at])};
+  if (const std::optional<Entry> usual = entry_at(body, page_header_); usual && adds_up(*usual))
+      [[likely]] {
+    return usual;
   }
-  return std::nullopt;
+  // Two bytes of the page header may look like the length by chance.
+  std::optional<Entry> first;
+  for (size_t at = layout_.least_page_header; at <= layout_.most_page_header; ++at) {
+    const std::optional<Entry> found = entry_at(body, at);
+    if (found && adds_up(*found)) {
+      page_header_ = at;
+      return found;
+    }
+    first = first ? first : found;
+  }
+  return first;
 }
 
 }  // namespace arclog::rows

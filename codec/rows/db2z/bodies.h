@@ -3,20 +3,11 @@
 #include <array>
 #include <string>
 
-#include "codec/framing/log_record.h"
+#include "codec/rows/change.h"
 #include "codec/rows/db2z/body_layout.h"
 
 // What the bodies of Db2 for z/OS records say, where they fit the layout.
 namespace arclog::rows {
-
-/// Who ran a unit of recovery.
-struct Identity {
-  std::string plan;
-  std::string authid;
-  std::string correlation;
-  std::string connection;
-  std::string connection_type;
-};
 
 /// What follows the page header in a change to a data page.
 struct Entry {
@@ -30,7 +21,7 @@ struct Entry {
 
 class Bodies {
  public:
-  explicit Bodies(const BodyLayout& layout = {});
+  explicit Bodies(const BodyLayout& layout = BodyLayout());
 
   [[nodiscard]] const BodyLayout& layout() const { return layout_; }
 
@@ -41,6 +32,8 @@ class Bodies {
   [[nodiscard]] std::string luwid(const LogRecord& record) const;
   /// The unit that a checkpoint's entry is for.
   [[nodiscard]] static std::optional<Rba> open_unit(const LogRecord& record);
+  /// As DATABASE.SPACE, from a page set control record. Empty for any other.
+  [[nodiscard]] std::string page_set_name(const LogRecord& record) const;
   /// It is found by its length field, which reaches to the record's end.
   [[nodiscard]] std::optional<Entry> entry(const LogRecord& record) const;
 
@@ -50,7 +43,11 @@ class Bodies {
  private:
   [[nodiscard]] std::string text(Bytes bytes) const;
 
+  [[nodiscard]] std::optional<Entry> entry_at(Bytes body, size_t at) const;
+  [[nodiscard]] bool adds_up(const Entry& entry) const;
+
   BodyLayout layout_;
+  mutable size_t page_header_;  ///< The size that the last record had. So one thread may use this.
   std::array<char, 256> ascii_{};
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "codec/base/bytes.h"
 
 namespace arclog::rows {
@@ -14,27 +16,51 @@ struct Field {
 };
 
 /// Where the bodies of Db2 for z/OS records have their fields. IBM maps them only in the macro
-/// DSNDQJ00, so docs/db2z.md gives the evidence for each.
+/// DSNDQJ00, so they are data. The built-in profile says what each is, and on what evidence.
 struct BodyLayout {
-  // Begin-UR: recalled.
-  Field correlation{18, 12};
-  Field authid{30, 8};
-  Field plan{46, 8};
-  Field connection_type{54, 8};
-  Field connection{62, 8};
-  Field luwid{70, 24};
+  /// The built-in profile, with the values that `corrections` sets. A fault in that is
+  /// Fault::damaged.
+  explicit BodyLayout(std::string_view corrections = "");
+  static std::string_view built_in();
 
-  // Data page change: from one real record in the basic format.
-  u32 least_page_header = 18;
-  u32 most_page_header = 64;
-  u32 entry_size = 8;
-  u32 entry_flags_at = 2;
-  u32 entry_row_at = 3;
-  u32 entry_obid_at = 4;
-  u8 operation_mask = 0x60;
-  u8 insert_flags = 0x40;
-  u8 delete_flags = 0x20;
-  u8 moved_flags = 0x60;
+  Field correlation;
+  Field authid;
+  Field plan;
+  Field connection_type;
+  Field connection;
+  Field luwid;
+
+  u32 least_page_header = 0;
+  u32 most_page_header = 0;
+  u32 page_point_at = 0;
+
+  u32 entry_size = 0;
+  u32 entry_flags_at = 0;
+  u32 entry_row_at = 0;
+  u32 entry_obid_at = 0;
+  u32 operation_mask = 0;
+  u32 insert_flags = 0;
+  u32 delete_flags = 0;
+  u32 moved_flags = 0;
+
+  u32 update_offset_at = 0;
+  u32 update_redo_at = 0;
+  u32 update_undo_at = 0;
+  u32 update_images_at = 0;
+  u32 undo_first = 0;
+
+  u32 row_header = 0;
+  u32 row_flags_at = 0;
+  u32 row_length_at = 0;
+  u32 row_obid_at = 0;
+  u32 compressed_flags = 0;
+  u32 huffman_flags = 0;
+
+  u32 part_at = 0;
+  u32 dictionary_at = 0;
+
+  u32 segment_subtype = 0;
+  u32 reset_subtype = 0;
 };
 
 }  // namespace arclog::rows

@@ -61,8 +61,8 @@ struct Examination {
   std::map<std::string, Proof> proofs;
 };
 
-Json examine(const reader::Log& log) {
-  Examination found;
+Json examine(const reader::Log& log, const rows::BodyLayout& profile) {
+  Examination found{rows::Bodies(profile)};
   Json problems = Json::array();
   reader::LogCursor cursor(log, log.expected(), false);
   Findings layout;
@@ -138,7 +138,7 @@ int doctor(const Arguments& arguments, Context& context) {
   if (reading.logs().all().size() != 1 || reading.logs().all().front().plan().volumes.size() != 1) {
     throw Error(Fault::usage, "name one archive");
   }
-  const Json json = examine(reading.logs().all().front());
+  const Json json = examine(reading.logs().all().front(), read_layout(arguments, context));
   print(context, arguments.has(kJson) ? json_text(json) : render(json));
   return json["problems"].empty() ? 0 : static_cast<int>(Fault::damaged);
 }
@@ -156,7 +156,7 @@ the number of records of each type. It prints no row data and no names, so the o
 Examples:
   arclog doctor DB2P.ARCHLOG1.A0004711
 )",
-      {kJson, kVault, kSource, kThreads},
+      {kJson, kLayout, kVault, kSource, kThreads},
       doctor};
 }
 

@@ -93,6 +93,7 @@ class Printer {
         reading_(arguments, context),
         request_(read_request(arguments, reading_, context)),
         logs_(reading_.logs()),
+        bodies_(read_layout(arguments, context)),
         file_(context.files, context.output) {}
 
   int run() {
@@ -222,7 +223,7 @@ Examples:
 )",
       reading_options({kFrom, kTo, kUrid, kDbid, kObid, kPage, kType, kSubtype, kPlan, kAuthid,
                        kCorrelation, kConnection, kSysin, kSummary, kJson, kBackward, kCount,
-                       kLimit}),
+                       kLimit, kLayout}),
       print_log};
 }
 

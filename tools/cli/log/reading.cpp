@@ -74,6 +74,12 @@ std::vector<Rba> read_urids(const Arguments& arguments) {
   return units;
 }
 
+rows::BodyLayout read_layout(const Arguments& arguments, Context& context) {
+  const std::string text =
+      arguments.has(kLayout) ? read_text(arguments.text(kLayout), arguments, context) : "";
+  return concerning(arguments.text(kLayout), [&] { return rows::BodyLayout(text); });
+}
+
 Reading::Reading(const Arguments& arguments, Context& context)
     : arguments_(arguments),
       context_(context),

@@ -28,6 +28,9 @@ inline constexpr Option kCorrelation{"correlation", 0, "NAME",
 inline constexpr Option kConnection{"connection", 0, "NAME",
                                     "only units of this connection name or type"};
 
+inline constexpr Option kLayout{"layout", 0, "FILE",
+                                "corrections to the profile that 'arclog layout' prints"};
+
 /// With the options that choose the log and set its clock.
 std::vector<Option> reading_options(std::vector<Option> own);
 
@@ -35,6 +38,8 @@ std::vector<Option> reading_options(std::vector<Option> own);
 std::vector<std::string> values_of(const Arguments& arguments, const Option& option);
 print::Who read_who(const Arguments& arguments);
 std::vector<Rba> read_urids(const Arguments& arguments);
+
+rows::BodyLayout read_layout(const Arguments& arguments, Context& context);
 
 /// The logs that a command's operands name, and the clock that its options describe.
 class Reading {

@@ -6,6 +6,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/outputs.h"
 #include "tools/vault/check.h"
+#include "tools/vault/dictionaries.h"
 
 namespace arclog::cli {
 namespace {
@@ -177,6 +178,7 @@ int expire(const Arguments& arguments, Context& context) {
     }
   }
   if (lock) {
+    vault::expire_dictionaries(vault, contents, expiries);
     vault::sweep(contents, context.files, now());
   }
   report(expiries, arguments, context);

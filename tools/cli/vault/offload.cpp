@@ -6,6 +6,7 @@
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/conversion.h"
+#include "tools/vault/dictionaries.h"
 #include "tools/vault/inbox.h"
 #include "tools/vault/neighbours.h"
 
@@ -148,14 +149,15 @@ class Offloader {
     std::ranges::sort(arrived_, {}, &vault::Stored::name);
     std::map<vault::SeriesKey, std::vector<bsds::ArchiveFile>> for_inventory;
     for (const vault::Stored& file : arrived_) {
-      std::string misfit;
+      vault::Fit fit;
       if (const auto failure =
-              attempt([&] { misfit = vault::note_arrival(vault_, file, context_.pool); })) {
-        misfit = std::string("it could not be checked for a gap: ") + failure->what();
+              attempt([&] { fit = vault::note_arrival(vault_, file, context_.pool); })) {
+        fit.misfit = std::string("it could not be checked for a gap: ") + failure->what();
       }
-      if (!misfit.empty()) {
-        warn(file.label(), misfit);
+      if (!fit.misfit.empty()) {
+        warn(file.label(), fit.misfit);
       }
+      harvest(file, fit.before ? &*fit.before : nullptr);
       if (arguments_.has(kInventory) && file.series.family == vault::Family::db2z) {
         for_inventory[file.series].push_back(file.as_db2z());
       }
@@ -168,6 +170,19 @@ class Offloader {
                          "add-archive'",
                          failure->what()));
       }
+    }
+  }
+
+  void harvest(const vault::Stored& file, const vault::Stored* before) {
+    std::vector<std::string> problems;
+    if (const auto failure = attempt(
+            [&] { problems = vault::harvest_arrival(vault_, file, before, {context_.pool}); })) {
+      problems.emplace_back(failure->what());
+    }
+    for (const std::string& problem : problems) {
+      warn(file.label(),
+           fmt::format("it is stored, but not all its dictionaries: {}. See 'arclog dict harvest'",
+                       problem));
     }
   }
 

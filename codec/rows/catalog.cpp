@@ -1,0 +1,230 @@
+#include "codec/rows/catalog.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codec/base/error.h"
+#include "codec/rows/csv_table.h"
+
+namespace arclog::rows {
+namespace {
+
+using CsvRow = CsvTable::Row;
+
+constexpr u32 kBitData = 65535;
+constexpr i64 kLongestColumn = 32767;
+
+std::string upper(std::string_view text) {
+  std::string word(text);
+  std::ranges::transform(word, word.begin(), [](u8 c) { return std::toupper(c); });
+  return word;
+}
+
+u32 optional_number(const CsvRow& row, std::string_view column, i64 most) {
+  const std::string_view cell = row.text(column);
+  return cell.empty() || cell == "-" || upper(cell) == "NULL"
+             ? 0
+             : static_cast<u32>(row.number(column, 0, most));
+}
+
+struct Kind {
+  std::string_view names;
+  Type type;
+  u32 size;  ///< 0 if LENGTH gives it.
+  bool varying = false;
+  u32 unit = 1;
+};
+
+/// As SYSIBM.SYSCOLUMNS spells them, and as SQL does.
+constexpr std::array kKinds{Kind{"|SMALLINT|", Type::integer, 2},
+                            Kind{"|INTEGER|INT|", Type::integer, 4},
+                            Kind{"|BIGINT|", Type::integer, 8},
+                            Kind{"|DECIMAL|DEC|NUMERIC|", Type::decimal, 0},
+                            Kind{"|FLOAT|", Type::floating, 0},
+                            Kind{"|REAL|", Type::floating, 4},
+                            Kind{"|DOUBLE|", Type::floating, 8},
+                            Kind{"|CHAR|CHARACTER|", Type::text, 0},
+                            Kind{"|VARCHAR|LONGVAR|", Type::text, 0, true},
+                            Kind{"|GRAPHIC|", Type::text, 0, false, 2},
+                            Kind{"|VARG|VARGRAPHIC|LONGVARG|", Type::text, 0, true, 2},
+                            Kind{"|BINARY|", Type::binary, 0},
+                            Kind{"|VARBIN|VARBINARY|", Type::binary, 0, true},
+                            Kind{"|DATE|", Type::date, 4},
+                            Kind{"|TIME|", Type::time, 3},
+                            Kind{"|TIMESTMP|TIMESTAMP|", Type::timestamp, 0},
+                            Kind{"|TIMESTZ|", Type::zoned_timestamp, 0},
+                            Kind{"|ROWID|", Type::rowid, 17, true},
+                            Kind{"|BLOB|CLOB|DBCLOB|XML|", Type::opaque, kLongestColumn, true},
+                            Kind{"|DECFLOAT|", Type::opaque, 0}};
+
+void size_column(const CsvRow& row, const Kind& kind, Column& column) {
+  constexpr u32 kWholeSeconds = 7;
+  const u32 length =
+      kind.size != 0 ? kind.size : static_cast<u32>(row.number("LENGTH", 1, kLongestColumn));
+  column.size = length * kind.unit;
+  bool possible = true;
+  if (column.type == Type::decimal) {
+    column.precision = length;
+    column.size = length / 2 + 1;
+    possible = length <= 31 && column.scale <= length;
+  } else if (column.type == Type::floating) {
+    possible = length == 4 || length == 8;
+  } else if (column.type == Type::timestamp || column.type == Type::zoned_timestamp) {
+    const u32 fixed = kWholeSeconds + (column.type == Type::zoned_timestamp ? 2 : 0);
+    // Tables from before timestamps had a precision have a scale of 0.
+    column.scale = column.scale != 0 || length < fixed ? column.scale : 2 * (length - fixed);
+    possible = column.scale <= 12 && length == fixed + (column.scale + 1) / 2;
+  } else if (column.type_name == "DECFLOAT") {
+    column.size = length == 8 ? 9 : 17;
+  }
+  if (!possible) {
+    row.fail(fmt::format("{} cannot have LENGTH {} and SCALE {}", column.type_name, length,
+                         column.scale));
+  }
+}
+
+Column column_of(const CsvRow& row, Table& table) {
+  Column column{.name = std::string(row.text("NAME")),
+                .type_name = upper(row.text("COLTYPE")),
+                .scale = optional_number(row, "SCALE", 255),
+                .ccsid = optional_number(row, "CCSID", kBitData),
+                .key_order = optional_number(row, "KEYSEQ", 255)};
+  const std::string nulls = upper(row.text("NULLS"));
+  if (column.name.empty() || (nulls != "Y" && nulls != "N" && nulls != "YES" && nulls != "NO")) {
+    row.fail(column.name.empty() ? "NAME is empty"
+                                 : fmt::format("NULLS is '{}', not Y or N", row.text("NULLS")));
+  }
+  column.nullable = nulls[0] == 'Y';
+  const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& it) {
+    return it.names.find("|" + column.type_name + "|") != std::string_view::npos;
+  });
+  if (kind == kKinds.end()) {
+    table.refusal = fmt::format("its column {} has the type '{}', which arclog does not know",
+                                column.name, column.type_name);
+    return column;
+  }
+  column.type = kind->type;
+  column.varying = kind->varying;
+  size_column(row, *kind, column);
+  if (column.type == Type::text &&
+      (column.ccsid == kBitData || upper(row.text("FOREIGNKEY")) == "B")) {
+    column.type = Type::bits;
+  } else if (column.type == Type::text && column.ccsid == 0) {
+    table.refusal =
+        fmt::format("the catalog gives no CCSID for its column {}. Give one, or 65535 for bit data",
+                    column.name);
+  }
+  if (!row.text("EDPROC").empty() || upper(row.text("FLDPROC")) == "Y") {
+    table.refusal = "an edit or field procedure encodes its rows";
+  } else if (upper(row.text("COMPRESS")) == "H") {
+    table.refusal = "its rows are Huffman-coded, which arclog cannot expand";
+  }
+  return column;
+}
+
+Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& parsers) {
+  const auto point = [&](std::string_view side, bool is_end) -> Table::Point {
+    for (const bool is_lrsn : {true, false}) {
+      if (const std::string cell(row.text(fmt::format("{}_{}", side, is_lrsn ? "LRSN" : "RBA")));
+          !cell.empty()) {
+        try {
+          return parsers.point(cell, is_lrsn, is_end);
+        } catch (const Error& error) {
+          row.fail(error.what());
+        }
+      }
+    }
+    return {};
+  };
+  if (row.text("TBNAME").empty()) {
+    row.fail("TBNAME is empty");
+  }
+  return {.schema = std::string(row.text("TBCREATOR")),
+          .name = std::string(row.text("TBNAME")),
+          .dbid = static_cast<u16>(row.id("DBID", 0xFFFF)),
+          .psid = static_cast<u16>(row.id("PSID", 0xFFFF)),
+          .obid = static_cast<u16>(row.id("OBID", 0xFFFF)),
+          .from = point("FROM", false),
+          .to = point("TO", true),
+          .format = !csv.has("FORMAT")                           ? Table::Format::unknown
+                    : upper(row.text("FORMAT")).starts_with('R') ? Table::Format::reordered
+                                                                 : Table::Format::basic,
+          .part_pages = optional_number(row, "PARTPAGES", 0xFFFF'FFFF),
+          .altered = parsers.time(std::string(row.text("ALTEREDTS")))};
+}
+
+void finish(Table& table, std::map<i64, Column>& columns) {
+  for (auto& [number, column] : columns) {
+    if (std::cmp_not_equal(number, table.columns.size() + 1)) {
+      throw Error(
+          Fault::damaged,
+          fmt::format("{} has no column number {}. Check that its name is spelt alike on each line",
+                      table.label(), table.columns.size() + 1));
+    }
+    if (column.key_order != 0) {
+      table.key.push_back(table.columns.size());
+    }
+    table.columns.push_back(std::move(column));
+  }
+  std::ranges::sort(table.key, {}, [&](size_t at) { return table.columns[at].key_order; });
+}
+
+bool ends_before(const Table& a, const Table& b) {
+  return a.to.index() != 0 && a.to.index() == b.from.index() && a.to < b.from;
+}
+
+}  // namespace
+
+Catalog::Catalog(std::string_view csv, const Parsers& parsers) {
+  const CsvTable table(csv, {"TBNAME", "DBID", "PSID", "OBID", "NAME", "COLNO", "COLTYPE", "LENGTH",
+                             "SCALE", "NULLS"});
+  std::vector<std::map<i64, Column>> columns;
+  for (const CsvRow& row : table.rows()) {
+    Table own = table_of(row, table, parsers);
+    const u64 ids = own.object() << 16 | own.obid;
+    size_t index = tables_.size();
+    for (auto [it, end] = by_ids_.equal_range(ids); it != end; ++it) {
+      const Table& other = *it->second;
+      if (std::tie(other.schema, other.name, other.from, other.to) ==
+          std::tie(own.schema, own.name, own.from, own.to)) {
+        index = other.index;
+      } else if (!ends_before(own, other) && !ends_before(other, own)) {
+        row.fail(
+            fmt::format("{} has the ids of {}. If the OBID was used again, give each its range in "
+                        "FROM_LRSN and TO_LRSN",
+                        own.label(), other.label()));
+      }
+    }
+    if (index == tables_.size()) {
+      own.index = index;
+      by_ids_.emplace(ids, &tables_.emplace_back(std::move(own)));
+      columns.emplace_back();
+    }
+    const Column column = column_of(row, tables_[index]);
+    if (columns[index].try_emplace(row.number("COLNO", 1, kLongestColumn), column).first->second !=
+        column) {
+      row.fail(fmt::format("{} has another column with this number", tables_[index].label()));
+    }
+  }
+  require(!tables_.empty(), "it defines no table");
+  for (Table& it : tables_) {
+    finish(it, columns[it.index]);
+  }
+}
+
+const Table* Catalog::find(u64 object, u16 obid, Rba position, Lrsn lrsn) const {
+  const auto here = [&](const Table::Point& like) {
+    return std::holds_alternative<Rba>(like) ? Table::Point(position) : Table::Point(lrsn);
+  };
+  for (auto [it, end] = by_ids_.equal_range(object << 16 | obid); it != end; ++it) {
+    const Table& table = *it->second;
+    if ((table.from.index() == 0 || table.from <= here(table.from)) &&
+        (table.to.index() == 0 || here(table.to) <= table.to)) {
+      return &table;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace arclog::rows

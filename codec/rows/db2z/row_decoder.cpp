@@ -1,0 +1,114 @@
+#include "codec/rows/db2z/row_decoder.h"
+
+#include <fmt/format.h>
+
+#include "codec/base/error.h"
+#include "codec/rows/db2z/values.h"
+
+namespace arclog::rows {
+namespace {
+
+size_t width(const Column& column) { return column.size + (column.nullable ? 1U : 0U); }
+
+}  // namespace
+
+RowDecoder::RowDecoder(const Table& table, std::map<u32, TextDecoder>& decoders)
+    : table_(table),
+      fields_(table.columns.size()),
+      reordered_(table.format == Table::Format::reordered) {
+  if (!table.refusal.empty()) {
+    throw Error(Fault::damaged, table.refusal);
+  }
+  for (const Column& column : table.columns) {
+    texts_.push_back(column.type == Type::text
+                         ? &decoders.try_emplace(column.ccsid, column.ccsid).first->second
+                         : nullptr);
+    fixed_size_ += column.varying ? 0 : width(column);
+    varying_count_ += column.varying ? 1 : 0;
+  }
+}
+
+/// The fixed columns, an offset for each varying one, and then their values.
+bool RowDecoder::split_reordered(Bytes data) {
+  const size_t values = fixed_size_ + 2 * varying_count_;
+  if (data.size() < values ||
+      (varying_count_ != 0 && load_big<u16>(&data[fixed_size_]) != values)) {
+    return false;
+  }
+  size_t fixed = 0;
+  size_t offset_at = fixed_size_;
+  size_t start = values;
+  for (size_t at = 0; at < fields_.size(); ++at) {
+    const Column& column = table_.columns[at];
+    if (!column.varying) {
+      fields_[at] = data.subspan(std::exchange(fixed, fixed + width(column)), width(column));
+      continue;
+    }
+    offset_at += 2;
+    const size_t end = offset_at < values ? load_big<u16>(&data[offset_at]) : data.size();
+    if (end < start || end > data.size() || end - start > width(column)) {
+      return false;
+    }
+    fields_[at] = data.subspan(start, end - start);
+    start = end;
+  }
+  return start == data.size();
+}
+
+bool RowDecoder::split_basic(Bytes data) {
+  for (size_t at = 0; at < fields_.size(); ++at) {
+    const Column& column = table_.columns[at];
+    const size_t prefix = column.varying ? 2 : 0;
+    if (data.size() < prefix) {
+      return false;
+    }
+    const size_t size = column.varying ? load_big<u16>(data.data()) : width(column);
+    if (size > width(column) || prefix + size > data.size()) {
+      return false;
+    }
+    fields_[at] = data.subspan(prefix, size);
+    data = data.subspan(prefix + size);
+  }
+  return data.empty();
+}
+
+void RowDecoder::decode(Bytes data, Row& row) {
+  if (table_.format != Table::Format::basic && split_reordered(data)) {
+    reordered_ = true;
+  } else if (reordered_ || !split_basic(data)) {
+    throw Error(Fault::damaged,
+                fmt::format("a row of {} bytes does not fit its columns in the catalog. If it was "
+                            "altered, give each definition its range",
+                            data.size()));
+  }
+  row.cells.resize(fields_.size());
+  row.text.resize(std::max(row.text.size(), TextDecoder::kMostGrowth * data.size() +
+                                                kValueSlack * (fields_.size() + 1)));
+  char* out = row.text.data();
+  for (size_t at = 0; at < fields_.size(); ++at) {
+    const Column& column = table_.columns[at];
+    const Bytes field = fields_[at];
+    const bool has_flag = column.nullable && !field.empty();
+    char* end = nullptr;
+    Row::State state = Row::State::value;
+    if (has_flag && field[0] == 0xFF) {
+      state = Row::State::null;
+      end = out;
+    } else if (column.type == Type::opaque) {
+      state = Row::State::absent;
+      end = out;
+    } else if (!column.nullable || (has_flag && field[0] == 0)) {
+      const Bytes value = field.subspan(has_flag ? 1 : 0);
+      end =
+          texts_[at] != nullptr ? texts_[at]->decode(value, out) : write_value(column, value, out);
+    }
+    if (end == nullptr) [[unlikely]] {
+      throw Error(Fault::damaged,
+                  fmt::format("its column {} holds no valid {}", column.name, column.type_name));
+    }
+    row.cells[at] = {static_cast<u32>(out - row.text.data()), static_cast<u32>(end - out), state};
+    out = end;
+  }
+}
+
+}  // namespace arclog::rows

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codec/rows/change.h"
+#include "codec/rows/text_decoder.h"
+
+namespace arclog::rows {
+
+/// Turns the column data of one table's rows, in basic or reordered row format, into values.
+class RowDecoder {
+ public:
+  RowDecoder(const Table& table, std::map<u32, TextDecoder>& decoders);
+
+  /// Bytes that do not fit the table in every way are Fault::damaged.
+  void decode(Bytes data, Row& row);
+
+ private:
+  bool split_reordered(Bytes data);
+  bool split_basic(Bytes data);
+
+  const Table& table_;
+  std::vector<TextDecoder*> texts_;  ///< By column, as is `fields_`.
+  std::vector<Bytes> fields_;        ///< With their null bytes.
+  size_t fixed_size_ = 0;
+  size_t varying_count_ = 0;
+  bool reordered_ = false;  ///< Once a row has shown that, no later one is basic.
+};
+
+}  // namespace arclog::rows
