@@ -137,6 +137,10 @@ Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& p
     }
     return {};
   };
+  const std::string altered(row.text("ALTEREDTS"));
+  if (!altered.empty() && !parsers.time(altered)) {
+    row.fail(fmt::format("ALTEREDTS is '{}', not a time such as 2026-11-17-14.47.52", altered));
+  }
   if (row.text("TBNAME").empty()) {
     row.fail("TBNAME is empty");
   }
@@ -151,7 +155,7 @@ Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& p
                     : upper(row.text("FORMAT")).starts_with('R') ? Table::Format::reordered
                                                                  : Table::Format::basic,
           .part_pages = optional_number(row, "PARTPAGES", 0xFFFF'FFFF),
-          .altered = parsers.time(std::string(row.text("ALTEREDTS")))};
+          .altered = parsers.time(altered)};
 }
 
 void finish(Table& table, std::map<i64, Column>& columns) {
@@ -177,8 +181,10 @@ bool ends_before(const Table& a, const Table& b) {
 }  // namespace
 
 Catalog::Catalog(std::string_view csv, const Parsers& parsers) {
-  const CsvTable table(csv, {"TBNAME", "DBID", "PSID", "OBID", "NAME", "COLNO", "COLTYPE", "LENGTH",
-                             "SCALE", "NULLS"});
+  // A download from the host may end in an end-of-file mark.
+  const CsvTable table(
+      csv.substr(0, csv.find_last_not_of('\x1A') + 1),
+      {"TBNAME", "DBID", "PSID", "OBID", "NAME", "COLNO", "COLTYPE", "LENGTH", "SCALE", "NULLS"});
   std::vector<std::map<i64, Column>> columns;
   for (const CsvRow& row : table.rows()) {
     Table own = table_of(row, table, parsers);

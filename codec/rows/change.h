@@ -70,6 +70,7 @@ struct Hazard {
   u64 object = 0;  ///< 0 if the log does not say.
   Rba position;
   std::string_view what;
+  bool is_unread_log = false;  ///< The changes are logged, by a member whose log is not at hand.
 };
 
 /// Gets units in the order of their commits, and each one's changes in the order of the log.

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "codec/reader/reader.h"
-#include "codec/rows/change.h"
 #include "codec/rows/db2z/body_layout.h"
 #include "codec/rows/dictionary_store.h"
+#include "codec/rows/open_unit.h"
+#include "codec/rows/unit_key.h"
 
 namespace arclog::rows {
+
+class RowImages;
 
 struct StreamRequest {
   const reader::Logs& logs;
@@ -18,13 +21,14 @@ struct StreamRequest {
   std::function<void(const reader::Problem&)> on_problem;
 };
 
+/// The last whole record that was read of a log.
+struct LogEnd {
+  const reader::Log* log = nullptr;
+  std::optional<Rba> position;
+  Lrsn lrsn;  ///< The last that the log showed.
+};
+
 struct StreamEnd {
-  /// The last record of each log.
-  struct Point {
-    std::string log;
-    Rba position;
-    Lrsn lrsn;
-  };
   /// A unit with changes and no outcome: it is open at the end, or at a gap.
   struct Unfinished {
     u32 member;
@@ -32,13 +36,64 @@ struct StreamEnd {
     std::optional<Identity> who;
   };
 
-  std::vector<Point> ends;
+  std::vector<LogEnd> ends;
   std::vector<Unfinished> unfinished;
-  std::optional<Lrsn> first;
 };
 
-/// Gives `sink` the committed changes: none that was aborted, or undone inside its unit. Memory
-/// does not grow with the size of a unit or of a table.
-StreamEnd stream_changes(const StreamRequest& request, ChangeSink& sink, FileSystem& files);
+/// Gives a sink the committed changes: none that was aborted, or undone inside its unit. Memory
+/// does not grow with the size of a unit or of a table. Each log family derives from it.
+class ChangeStream : public Interface {
+ public:
+  /// Logs whose rows cannot be read together are Fault::usage. All arguments must outlive it.
+  static std::unique_ptr<ChangeStream> open(const StreamRequest& request, ChangeSink& sink,
+                                            FileSystem& files);
+
+  StreamEnd run();
+
+ protected:
+  ChangeStream(const StreamRequest& request, ChangeSink& sink, FileSystem& files);
+
+  /// After each result of the reader. It calls `advance` for each record, now or later.
+  virtual void accept(const reader::Reader& reader, reader::Status status);
+  virtual void take(const LogRecord& record, const reader::Log& log, bool cut) = 0;
+  /// At a gap or damage.
+  virtual void forget() {}
+  /// Calls `deliver` for each of a committed unit's changes.
+  virtual void deliver_all(const Commit& commit, const OpenUnit& unit);
+  /// A fault is Fault::damaged.
+  virtual void decode(const Pending& pending, Bytes logged, Row& row) = 0;
+
+  void advance(const LogRecord& record, const reader::Log& log, bool cut);
+  OpenUnit& unit_of(const UnitKey& key, const LogRecord& record) {
+    return units_.try_emplace(key, space_, record.position).first->second;
+  }
+  void commit(const LogRecord& record, const reader::Log& log, OpenUnit& unit);
+  void deliver(const Commit& commit, const Pending& pending, Bytes before, Bytes after);
+
+  [[nodiscard]] const StreamRequest& request() const { return request_; }
+  [[nodiscard]] bool is_wanted(const Table& table) const {
+    return request_.tables.empty() || request_.tables[table.index];
+  }
+  /// Whether it is that of a wanted table.
+  [[nodiscard]] bool is_known(u64 object) const { return objects_.contains(object); }
+  [[nodiscard]] bool is_watched(u64 object) const {
+    return request_.tables.empty() || is_known(object);
+  }
+  UnitMap<OpenUnit>& units() { return units_; }
+  SpoolSpace& space() { return space_; }
+
+ private:
+  LogEnd& end_of(const reader::Log& log);
+  void lose_track(const reader::Log* log);
+
+  const StreamRequest& request_;
+  ChangeSink& sink_;
+  SpoolSpace space_;
+  std::set<u64> objects_;
+  UnitMap<OpenUnit> units_;
+  StreamEnd end_;
+  Row before_;
+  Row after_;
+};
 
 }  // namespace arclog::rows

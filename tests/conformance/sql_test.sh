@@ -15,15 +15,17 @@ script() { arclog sql "$@" -q "$scratch/night" --catalog "$scratch/night/catalog
 replay() {
   checks schema "$1" | "${@:2}"
   script redo --dialect "$1" | "${@:2}"
-  checks query "$1" | "${@:2}" | sort | cmp - "$scratch/final"
+  checks query "$1" | "${@:2}" | sort | cmp - "$scratch/wanted"
   script undo --dialect "$1" --plan PURGE -o undo.sql -f
   "${@:2}" <undo.sql
   checks query "$1" | "${@:2}" | sort | cmp - "$scratch/unpurged"
 }
 
-checks final night/changes.jsonl | sort >final
+checks final night/changes.jsonl | sort >wanted
 checks final night/changes.jsonl PURGE | sort >unpurged
-(($(wc -l <unpurged) > $(wc -l <final)))
+(($(wc -l <unpurged) > $(wc -l <wanted)))
+expect "a script without the other member" 3 \
+  "$(arclog sql redo night/DBP1.A* --catalog night/catalog.csv --table ORDERS >/dev/null 2>&1 || echo $?)"
 replay sqlite sqlite3 -bail -cmd 'pragma synchronous = off' night.db
 [[ -x $PG_BIN/initdb ]] || exit 0
 (

@@ -14,7 +14,7 @@ mine() { arclog "${@:2}" -q "$scratch/$1" --catalog "$scratch/$1/catalog.csv"; }
 replay() {
   checks schema "$1" | "${@:2}"
   mine odd sql redo --dialect "$1" --schema '' | "${@:2}"
-  checks query "$1" | "${@:2}" | sort | cmp - "$scratch/final"
+  checks query "$1" | "${@:2}" | sort | cmp - "$scratch/wanted"
   mine odd sql undo --dialect "$1" --schema '' | "${@:2}"
   expect "rows after undoing all" 0 "$("${@:2}" <<<'select count(*) from orders;')"
 
@@ -26,7 +26,7 @@ replay() {
 }
 
 mine odd changes --json >truth
-checks final truth | sort >final
+checks final truth | sort >wanted
 replay sqlite sqlite3 -cmd 'pragma synchronous = off' shop.db
 [[ -x $PG_BIN/initdb ]] || exit 0
 (

@@ -53,6 +53,9 @@ bool Selector::begin(const rows::Commit& commit) {
   if (in_range_ && !commit.who && !filter_.who.empty()) {
     anonymous.add([&] { return to_string(commit.unit); });
   }
+  if (is_selected_ && commit.cut) {
+    cut.add([&] { return to_string(commit.unit); });
+  }
   return is_selected_ || consumer_.wants_others();
 }
 
@@ -61,13 +64,11 @@ void Selector::change(const rows::Commit& commit, const rows::Change& change) {
                         std::ranges::count(filter_.operations, change.operation) == 0)) {
     return consumer_.other(commit, change);
   }
-  if (!std::exchange(counted_, true)) {
-    if (commit.cut) {
-      cut.add([&] { return to_string(commit.unit); });
-    } else if (filter_.range.from > commit.unit || filter_.range.from_clock > commit.began) {
-      earlier.add([&] { return to_string(commit.unit); });
-    }
+  if (!std::exchange(counted_, true) && !commit.cut &&
+      (filter_.range.from > commit.unit || filter_.range.from_clock > commit.began)) {
+    earlier.add([&] { return to_string(commit.unit); });
   }
+  latest = commit.lrsn;
   if (change.partial) {
     partial.add([&] {
       return fmt::format("{} at RBA {}", change.table->label(), to_string(change.position));
@@ -78,7 +79,10 @@ void Selector::change(const rows::Commit& commit, const rows::Change& change) {
 }
 
 void Selector::hazard(const rows::Commit& /*commit*/, const rows::Hazard& hazard) {
-  hazards.add([&] {
+  if (!is_selected_ && !consumer_.concerns(hazard)) {
+    return;
+  }
+  (hazard.is_unread_log ? unread : hazards).add([&] {
     return fmt::format("{} at RBA {}{}", hazard.what, to_string(hazard.position),
                        hazard.object != 0 ? fmt::format(", on DBID {}, PSID {}",
                                                         hazard.object >> 16, hazard.object & 0xFFFF)

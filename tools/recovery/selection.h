@@ -24,6 +24,8 @@ class Consumer : public Interface {
   /// Whether it wants the changes to the same tables that are not selected, from now on.
   [[nodiscard]] virtual bool wants_others() const { return false; }
   virtual void other(const rows::Commit& /*commit*/, const rows::Change& /*change*/) {}
+  /// Whether a hazard in a unit that is not selected matters.
+  [[nodiscard]] virtual bool concerns(const rows::Hazard& /*hazard*/) const { return false; }
 };
 
 /// A count, with the first few cases in words.
@@ -57,6 +59,8 @@ class Selector final : public rows::ChangeSink {
   Cases anonymous;  ///< Units that were left out since it is not known who ran them.
   Cases earlier;    ///< Selected units that began before the range.
   Cases hazards;
+  Cases unread;  ///< Signs of a member's log that is not at hand.
+  Lrsn latest;   ///< Of the selected changes' commits.
 
  private:
   const ChangeFilter& filter_;

@@ -18,6 +18,11 @@ class SqlScript final : public Consumer {
   [[nodiscard]] bool wants_others() const override { return later_.has_selected(); }
   void other(const rows::Commit& commit, const rows::Change& change) override;
 
+  [[nodiscard]] bool concerns(const rows::Hazard& hazard) const override {
+    return std::ranges::any_of(
+        tables_, [&](const auto& it) { return it.second.table->object() == hazard.object; });
+  }
+
   /// For an undo: tells of each change by others to a row after a selected one, and counts them.
   u64 find_later_changes(const std::function<void(const std::string&)>& tell) {
     return later_.resolve(tell);

@@ -246,13 +246,21 @@ StandardsReport check_standards(reader::Reader& log, const rows::Bodies& bodies,
                                 const Thresholds& thresholds, const UnitFilter& filter,
                                 const std::function<void(const reader::Problem&)>& on_problem) {
   Survey survey(bodies, thresholds);
-  const bool takes_all = filter.who.empty() && filter.units.empty();
+  const bool takes_all = filter.who.empty() && filter.units.empty() && filter.operations.empty() &&
+                         filter.objects.empty();
+  const auto admits_row = [&](const LogRecord& record) {
+    const std::optional<rows::Operation> operation = bodies.operation(record);
+    return !operation ||
+           ((filter.objects.empty() || filter.objects.contains(record.object.value_or(0))) &&
+            (filter.operations.empty() || std::ranges::count(filter.operations, *operation) != 0));
+  };
   print::Filter units({.units = filter.units, .who = filter.who}, bodies, false);
   for (Status status = log.next(); status != Status::end; status = log.next()) {
     if (status < Status::end) [[likely]] {
       const LogRecord& record = log.record();
-      if (takes_all || (record.unit == Rba{} ? record.role != Role::open_unit
-                                             : units.admits(record, log.log()))) {
+      if (takes_all ||
+          (record.unit == Rba{} ? record.role != Role::open_unit
+                                : units.admits(record, log.log()) && admits_row(record))) {
         survey.add(record, log.log());
       }
     } else {

@@ -68,6 +68,8 @@ struct StandardsReport {
 struct UnitFilter {
   print::Who who;
   std::vector<Rba> units;
+  std::vector<rows::Operation> operations;
+  std::set<u64> objects{};
 };
 
 /// Units that are still open count as far as they go.

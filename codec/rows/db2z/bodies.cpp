@@ -85,6 +85,14 @@ std::string Bodies::page_set_name(const LogRecord& record) const {
   return text(names.first(names.size() / 2)) + "." + text(names.last(names.size() / 2));
 }
 
+std::optional<Operation> Bodies::operation(const LogRecord& record) const {
+  constexpr std::array kOperations{Operation::insert, Operation::remove, Operation::update,
+                                   Operation::update};
+  const std::optional<Entry> found = entry(record);
+  return found ? std::optional(kOperations.at(static_cast<size_t>(found->operation)))
+               : std::nullopt;
+}
+
 std::optional<Entry> Bodies::entry_at(Bytes body, size_t at) const {
   if (at + layout_.entry_size > body.size() || load_big<u16>(&body[at]) != body.size() - at) {
     return std::nullopt;

@@ -37,6 +37,9 @@ class Bodies {
   /// It is found by its length field, which reaches to the record's end.
   [[nodiscard]] std::optional<Entry> entry(const LogRecord& record) const;
 
+  /// Nothing for a record that changes no row.
+  [[nodiscard]] std::optional<Operation> operation(const LogRecord& record) const;
+
   /// EBCDIC as ASCII, with a dot for what that cannot show.
   [[nodiscard]] char character(u8 byte) const { return ascii_[byte] != 0 ? ascii_[byte] : '.'; }
 

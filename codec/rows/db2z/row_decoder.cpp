@@ -10,12 +10,17 @@ namespace {
 
 size_t width(const Column& column) { return column.size + (column.nullable ? 1U : 0U); }
 
+[[noreturn]] void misfit(Bytes data) {
+  throw Error(Fault::damaged,
+              fmt::format("a row of {} bytes does not fit its columns in the catalog. If it was "
+                          "altered, give each definition its range",
+                          data.size()));
+}
+
 }  // namespace
 
 RowDecoder::RowDecoder(const Table& table, std::map<u32, TextDecoder>& decoders)
-    : table_(table),
-      fields_(table.columns.size()),
-      reordered_(table.format == Table::Format::reordered) {
+    : table_(table), fields_(table.columns.size()) {
   if (!table.refusal.empty()) {
     throw Error(Fault::damaged, table.refusal);
   }
@@ -72,15 +77,56 @@ bool RowDecoder::split_basic(Bytes data) {
   return data.empty();
 }
 
-void RowDecoder::decode(Bytes data, Row& row) {
-  if (table_.format != Table::Format::basic && split_reordered(data)) {
-    reordered_ = true;
-  } else if (reordered_ || !split_basic(data)) {
-    throw Error(Fault::damaged,
-                fmt::format("a row of {} bytes does not fit its columns in the catalog. If it was "
-                            "altered, give each definition its range",
-                            data.size()));
+void RowDecoder::split_either(Bytes data, Row& row) {
+  const bool basic = split_basic(data);
+  const bool reordered = split_reordered(data);
+  if (basic && reordered) [[unlikely]] {
+    return choose(data, row);
   }
+  if (!reordered && !split_basic(data)) {
+    misfit(data);
+  }
+  read_fields(data, row);
+  (basic ? seen_basic_ : seen_reordered_) = true;
+}
+
+void RowDecoder::choose(Bytes data, Row& row) {
+  const auto is_valid = [&](Row& into) {
+    try {
+      return read_fields(data, into), true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  Row other;
+  const bool reordered = is_valid(other);
+  if (split_basic(data); !reordered) {
+    return read_fields(data, row);
+  }
+  const bool basic = is_valid(row);
+  bool same = basic;
+  for (size_t at = 0; same && at < fields_.size(); ++at) {
+    same = row.same(at, other);
+  }
+  require(same || !basic || seen_basic_ != seen_reordered_,
+          "the row fits both the basic and the reordered row format. Give its table's FORMAT in "
+          "the catalog");
+  if (!basic || seen_reordered_) {
+    row = std::move(other);
+  }
+}
+
+void RowDecoder::decode(Bytes data, Row& row) {
+  if (table_.format == Table::Format::unknown && varying_count_ != 0) {
+    return split_either(data, row);
+  }
+  if (!(table_.format == Table::Format::basic ? split_basic(data) : split_reordered(data))) {
+    misfit(data);
+  }
+  read_fields(data, row);
+}
+
+void RowDecoder::read_fields(Bytes data, Row& row) {
   row.cells.resize(fields_.size());
   row.text.resize(std::max(row.text.size(), TextDecoder::kMostGrowth * data.size() +
                                                 kValueSlack * (fields_.size() + 1)));

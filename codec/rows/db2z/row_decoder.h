@@ -16,13 +16,18 @@ class RowDecoder {
  private:
   bool split_reordered(Bytes data);
   bool split_basic(Bytes data);
+  void split_either(Bytes data, Row& row);
+  /// For a row that splits both ways, and was last split as a reordered one.
+  void choose(Bytes data, Row& row);
+  void read_fields(Bytes data, Row& row);
 
   const Table& table_;
   std::vector<TextDecoder*> texts_;  ///< By column, as is `fields_`.
   std::vector<Bytes> fields_;        ///< With their null bytes.
   size_t fixed_size_ = 0;
   size_t varying_count_ = 0;
-  bool reordered_ = false;  ///< Once a row has shown that, no later one is basic.
+  bool seen_basic_ = false;  ///< A row has fitted only that format.
+  bool seen_reordered_ = false;
 };
 
 }  // namespace arclog::rows

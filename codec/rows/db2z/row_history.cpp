@@ -27,11 +27,9 @@ bool RowHistory::is_first_of_its_lrsn(const LogRecord& record) const {
   return previous != 0 && previous < clock_of(record.lrsn.value_or(Lrsn{}));
 }
 
-void RowHistory::follow(const LogRecord& record) {
-  if (record.member != 0) {
-    RowImages::follow(page_of(record), previous_point(record),
-                      clock_of(record.lrsn.value_or(Lrsn{})));
-  }
+bool RowHistory::follow(const LogRecord& record) {
+  return record.member != 0 && images_.follow(page_of(record), previous_point(record),
+                                              clock_of(record.lrsn.value_or(Lrsn{})));
 }
 
 bool RowHistory::is_row(Bytes bytes) const {
@@ -96,7 +94,6 @@ void RowHistory::complete(RowChange& change, Bytes known, u16 obid) {
 }
 
 RowChange RowHistory::apply(const LogRecord& record, const Entry& entry) {
-  follow(record);
   RowImages::Page& page = page_of(record);
   RowChange change;
   try {

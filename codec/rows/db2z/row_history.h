@@ -25,8 +25,10 @@ class RowHistory {
   /// The result lasts until the next call. A record that breaks a rule is Fault::damaged, and its
   /// row is forgotten.
   RowChange apply(const LogRecord& record, const Entry& entry);
-  /// For a group's other records of a page.
-  void follow(const LogRecord& record);
+  /// For each of a group's records of a page, before `apply`. True if the page's previous change is
+  /// in the time that was read, and was not seen.
+  bool follow(const LogRecord& record);
+  bool has_rows(const LogRecord& record) { return page_of(record).has_rows(); }
 
   /// Whether a record of a group says that its page was last changed at an earlier LRSN.
   [[nodiscard]] bool is_first_of_its_lrsn(const LogRecord& record) const;

@@ -32,6 +32,15 @@ RowImages::Image RowImages::Page::find(u8 row) const {
                                found[kMember], load_little<u64>(&found[kUnit])};
 }
 
+bool RowImages::Page::has_rows() const {
+  for (size_t at = sizeof(u64); at < bytes_.size(); at += kHeader) {
+    if (load_little<u16>(&bytes_[at + kSize]) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void RowImages::check(int result) const {
   if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE) {
     throw Error(Fault::io, std::string("cannot keep row images in a temporary file: ") +
@@ -116,16 +125,23 @@ void RowImages::set(Page& page, u8 row, const Image& image) {
   used_ += bytes.capacity() - capacity;
 }
 
-void RowImages::follow(Page& page, u64 previous, u64 now) {
-  if (previous > load_little<u64>(page.bytes_.data()) && previous != now) {
+bool RowImages::follow(Page& page, u64 previous, u64 now) {
+  const bool missed = previous > load_little<u64>(page.bytes_.data()) && previous != now;
+  if (missed) {
     page.bytes_.resize(sizeof(u64));
   }
   store_little<u64>(page.bytes_.data(), now);
+  seen_since_ = seen_since_ != 0 ? seen_since_ : now;
+  return missed && previous > seen_since_;
 }
 
-void RowImages::forget(u64 object) { epochs_.erase(object); }
+void RowImages::forget(u64 object) {
+  epochs_.erase(object);
+  seen_since_ = 0;
+}
 
 void RowImages::forget() {
+  seen_since_ = 0;
   epochs_.clear();
   pages_.clear();
   used_ = 0;

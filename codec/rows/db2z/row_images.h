@@ -22,6 +22,7 @@ class RowImages {
   class Page {
    public:
     [[nodiscard]] Image find(u8 row) const;
+    [[nodiscard]] bool has_rows() const;
 
    private:
     friend class RowImages;
@@ -37,7 +38,8 @@ class RowImages {
   /// The image must not point into the page.
   void set(Page& page, u8 row, const Image& image);
   /// Notes a change to the page. If that follows one that was not seen, its rows are forgotten.
-  static void follow(Page& page, u64 previous, u64 now);
+  /// Returns whether that one should have been seen.
+  bool follow(Page& page, u64 previous, u64 now);
 
   void forget(u64 object);
   void forget();
@@ -55,6 +57,7 @@ class RowImages {
   size_t used_ = 0;
   std::unordered_map<u64, u64> epochs_;  ///< By object. Forgetting one gives it a new number.
   u64 last_epoch_ = 0;
+  u64 seen_since_ = 0;  ///< The LRSN from which no page has been forgotten, or 0.
   std::unordered_map<u64, Page> pages_;
   std::unique_ptr<sqlite3, Close> database_;
   std::unique_ptr<sqlite3_stmt, Close> select_;

@@ -55,6 +55,17 @@ TEST_F(Changes, BothRowFormatsGiveTheSameValues) {
   EXPECT_EQ(lines().at(1)["after"], wanted);
 }
 
+TEST_F(Changes, ARowThatFitsBothFormatsIsNotGuessed) {
+  define({"ID,1,INTEGER,4,0,N,1,0", "NOTE,2,VARCHAR,20,0,N,0,37", "N,3,INTEGER,4,0,N,0,0"});
+  insert(1, join({integer(1), big(1, 2), ebcdic("A"), integer(7)}));
+  const Path first = archive();
+  insert(2, join({integer(2), big(0, 2), integer(10)}));
+  archive();
+  EXPECT_EQ(lines().at(1)["after"]["N"], 10);
+  std::filesystem::remove(first);
+  EXPECT_THAT(mine(3, {"changes"}).errors, HasSubstr("FORMAT"));
+}
+
 TEST_F(Changes, OnlyCommittedWorkAppearsInCommitOrder) {
   RowLog::Unit slow = log.begin();
   log.insert(slow, {.row = 1}, row(1, "slow"));

@@ -60,6 +60,30 @@ TEST_F(Recovery, NoScriptIsWrittenThatWouldBeIncomplete) {
   EXPECT_THAT(refusal("ORDERS"), HasSubstr("altered"));
 }
 
+TEST_F(Recovery, AMassDeleteShowsWhereItsUnitInsertsOverRows) {
+  insert(1, row(1, "old"));
+  for (const auto& [plan, page] : {std::pair{"GROW", 64U}, {"REFRESH", 5U}}) {
+    RowLog::Unit unit = log.begin(plan);
+    log.page_record(unit, 0x11, {});
+    log.insert(unit, {.page = page}, row(static_cast<int>(page), "new"));
+    log.commit(unit);
+  }
+  archive();
+  mine(0, {"sql", "redo", "--plan", "GROW"});
+  EXPECT_THAT(mine(3, {"sql", "redo", "--plan", "REFRESH"}).errors, HasSubstr("mass delete"));
+  mine(3, {"sql", "undo", "--plan", "GROW"});
+}
+
+TEST_F(Recovery, AUnitWhoseChangesAllLieBeforeTheLogIsCut) {
+  RowLog::Unit unit = log.begin();
+  log.insert(unit, {}, row(1, "a"));
+  std::filesystem::remove(archive());
+  log.commit(unit);
+  insert(2, row(2, "b"));
+  archive();
+  EXPECT_THAT(mine(3, {"sql", "redo"}).errors, HasSubstr(fmt::format("{:X}", unit.urid)));
+}
+
 TEST_F(Recovery, AnAuditHasTheChangedColumnsAsText) {
   insert(1, row(1, "=1+1"));
   update(1, "=1+1", "<b>\x1B");
@@ -121,6 +145,9 @@ TEST_F(Recovery, StandardsNeedNoCatalog) {
   EXPECT_THAT(violations(0, "rows_per_unit = 29\n[plans.batch]\nrows_per_unit = 30\n"),
               testing::IsEmpty());
   EXPECT_THAT(violations(0, "rows_per_unit = 29\n", "FLAKY"), testing::IsEmpty());
+  EXPECT_THAT(expect(1, {"standards", "logs", "--since", "2020-01-01T00:00Z"}).errors,
+              HasSubstr("undercounted"));
+  EXPECT_EQ(report(0, {"standards", "logs", "--op", "delete"})["table_spaces"].size(), 0);
   write_text("limits.toml", "rows_per_commit = 5\n");
   expect(3, {"standards", "logs", "--thresholds", "limits.toml"});
 }

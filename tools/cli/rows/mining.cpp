@@ -5,13 +5,23 @@
 namespace arclog::cli {
 namespace {
 
-constexpr Option kTables{"catalog", 0, "FILE", "the tables' definitions, as a CSV export"};
 constexpr Option kDictionaries{"dictionaries", 0, "DIR",
                                "the dictionary store (default: that of --vault)"};
-constexpr Option kTable{"table", 0, "NAME", "only this table: NAME or SCHEMA.NAME"};
-constexpr Option kOperation{"op", 0, "OP", "only insert, update or delete"};
 constexpr Option kReadFrom{"read-from", 0, "POINT",
                            "read no log before this, not even to complete rows and units"};
+
+Path store_of(const Arguments& arguments, Context& context) {
+  if (std::error_code absent;
+      arguments.has(kDictionaries) &&
+      !std::filesystem::is_directory(arguments.text(kDictionaries), absent)) {
+    throw Error(Fault::absent, arguments.text(kDictionaries) + ": no such folder");
+  }
+  return arguments.has(kDictionaries) || !arguments.has(kVault)
+             ? Path(arguments.text(kDictionaries))
+             : vault::dictionary_folder(open_vault(arguments, context).folder());
+}
+
+}  // namespace
 
 rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context) {
   const std::string csv = read_text(arguments.required(kTables), arguments, context);
@@ -26,17 +36,6 @@ rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context
                                  return text.empty() ? std::nullopt : reading.clock().parse(text);
                                }});
   });
-}
-
-Path store_of(const Arguments& arguments, Context& context) {
-  if (std::error_code absent;
-      arguments.has(kDictionaries) &&
-      !std::filesystem::is_directory(arguments.text(kDictionaries), absent)) {
-    throw Error(Fault::absent, arguments.text(kDictionaries) + ": no such folder");
-  }
-  return arguments.has(kDictionaries) || !arguments.has(kVault)
-             ? Path(arguments.text(kDictionaries))
-             : vault::dictionary_folder(open_vault(arguments, context).folder());
 }
 
 recovery::ChangeFilter read_filter(const Arguments& arguments, const Reading& reading) {
@@ -55,8 +54,6 @@ recovery::ChangeFilter read_filter(const Arguments& arguments, const Reading& re
   }
   return filter;
 }
-
-}  // namespace
 
 std::vector<Option> mining_options(std::vector<Option> own) {
   own.insert(own.begin(), {kTables, kDictionaries, kLayout, kFrom, kTo, kTable, kOperation, kUrid,
@@ -117,7 +114,7 @@ const recovery::Selector& Mining::run(recovery::Consumer& consumer, bool to_the_
   selector_ =
       std::make_unique<recovery::Selector>(filter_, arguments_.has(kSkipUndecodable), consumer);
   try {
-    end_ = rows::stream_changes(request, *selector_, context_.files);
+    end_ = rows::ChangeStream::open(request, *selector_, context_.files)->run();
   } catch (const Error& error) {
     if (error.fault() == Fault::damaged) {
       out_.flush();
@@ -129,10 +126,36 @@ const recovery::Selector& Mining::run(recovery::Consumer& consumer, bool to_the_
 
 std::vector<std::string> Mining::ends() {
   std::vector<std::string> texts;
-  for (const rows::StreamEnd::Point& end : end_.ends) {
-    texts.push_back(
-        fmt::format("the scanned log of {} ends at RBA {}, {}. Later changes are not known",
-                    end.log, to_string(end.position), clock().text(clock().time_of(end.lrsn))));
+  for (const rows::LogEnd& end : end_.ends) {
+    if (end.position) {
+      texts.push_back(
+          fmt::format("the scanned log of {} ends at RBA {}, {}. Later changes are not known",
+                      end.log->plan().label, to_string(*end.position),
+                      clock().text(clock().time_of(end.lrsn, end.log->format()))));
+    }
+  }
+  if (end_.ends.size() == 1 && end_.ends[0].log->plan().member != 0) {
+    texts.emplace_back(
+        "that is one member of a data sharing group. The others' changes are not known");
+  }
+  return texts;
+}
+
+std::vector<std::string> Mining::laggards() {
+  // Logs that one command archived end about together.
+  constexpr std::chrono::minutes kTogether(1);
+  std::vector<std::string> texts;
+  for (const rows::LogEnd& end : end_.ends) {
+    if (!filter_.range.to_clock && end.position &&
+        end.lrsn.time() + kTogether < selector_->latest.time()) {
+      texts.push_back(
+          fmt::format("the log of {} ends at {}, and other members' changes go on. Archive it, or "
+                      "give that as --to",
+                      end.log->plan().label, clock().text(clock().time_of(end.lrsn))));
+    }
+  }
+  if (selector_->unread.count != 0) {
+    texts.push_back("a member's log is missing, or ends too early: " + selector_->unread.text());
   }
   return texts;
 }
@@ -176,6 +199,9 @@ int Mining::finish() {
       complain(context_,
                fmt::format("{} {}: {}", counted(cases->count, noun), what, cases->text()));
     }
+  }
+  for (const std::string& text : laggards()) {
+    complain(context_, text);
   }
   return std::max(reading_.finish(),
                   selector_->skipped.count + selector_->hazards.count != 0 ? 1 : 0);

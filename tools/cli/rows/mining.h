@@ -8,12 +8,18 @@
 // What the commands on row changes share.
 namespace arclog::cli {
 
+inline constexpr Option kTables{"catalog", 0, "FILE", "the tables' definitions, as a CSV export"};
+inline constexpr Option kTable{"table", 0, "NAME", "only this table: NAME or SCHEMA.NAME"};
+inline constexpr Option kOperation{"op", 0, "OP", "only insert, update or delete"};
 inline constexpr Option kOutput{"output", 'o', "FILE", "write to this file"};
 inline constexpr Option kSkipUndecodable{
     "skip-undecodable", 0, "", "go on past changes that cannot be decoded, and exit with 1"};
 
 /// With the catalog, the filters and the options of `reading_options`.
 std::vector<Option> mining_options(std::vector<Option> own);
+
+rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context);
+recovery::ChangeFilter read_filter(const Arguments& arguments, const Reading& reading);
 
 class Mining {
  public:
@@ -30,6 +36,9 @@ class Mining {
   /// After `run`: where each log ends, and the units that it cuts, in words.
   [[nodiscard]] std::vector<std::string> ends();
   [[nodiscard]] std::vector<std::string> edges() const;
+
+  /// After `run`: the signs that a member's changes are missing, in words.
+  [[nodiscard]] std::vector<std::string> laggards();
 
   /// Publishes the output, tells of all that was less than whole, and returns the exit code.
   int finish();

@@ -40,6 +40,7 @@ void require_complete(const recovery::SqlScript& script, const recovery::Selecto
       obstacles.push_back(fmt::format("{} ({}): {}", what, grouped(cases->count), cases->text()));
     }
   }
+  std::ranges::copy(mining.laggards(), std::back_inserter(obstacles));
   if (mining.interrupted()) {
     obstacles.emplace_back("the log is not whole. If that lies before the range, give --read-from");
   }
@@ -67,20 +68,22 @@ int write_script(bool undoes, const Arguments& arguments, Context& context) {
                             "too, or leave the rows alone with --skip-conflicts",
                             counted(later, "later change")));
   }
-  notes.insert(notes.begin(), fmt::format("{} {}, by arclog", undoes ? "Undoes" : "Redoes",
-                                          counted(selector.changes, "change")));
+  notes.insert(notes.begin(),
+               fmt::format("{} {}{}, by arclog", undoes ? "Undoes" : "Redoes",
+                           later != 0 ? "at most " : "", counted(selector.changes, "change")));
   std::ranges::copy(mining.edges(), std::back_inserter(notes));
   if (later != 0) {
     notes.emplace_back("rows that others changed later are left alone");
   }
-  if (const u64 skipped = script.write(mining.out(), notes); skipped != 0) {
+  const u64 skipped = script.write(mining.out(), notes);
+  if (skipped != 0) {
     complain(context, fmt::format("left out {} whose rows others changed later",
                                   counted(skipped, "change")));
   }
   if (selector.changes == 0) {
     complain(context, "no committed change meets the filters");
   }
-  return std::max(mining.finish(), selector.changes == 0 ? 1 : 0);
+  return std::max(mining.finish(), selector.changes == skipped ? 1 : 0);
 }
 
 }  // namespace

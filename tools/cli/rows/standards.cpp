@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/commands.h"
-#include "tools/cli/log/reading.h"
+#include "tools/cli/rows/mining.h"
 #include "tools/cli/table.h"
 
 namespace arclog::cli {
@@ -72,6 +72,33 @@ std::string render(const recovery::StandardsReport& report) {
   return text + counted(report.violations.size(), "violation") + "\n";
 }
 
+/// Changes since a copy are undercounted if what is read starts after it.
+void report_short_log(const recovery::Thresholds& thresholds, const reader::Selection& range,
+                      Reading& reading) {
+  std::set<recovery::CopyPoint> copies;
+  std::ranges::transform(thresholds.copies, std::inserter(copies, copies.end()),
+                         [](const auto& it) { return it.second; });
+  if (thresholds.copy) {
+    copies.insert(*thresholds.copy);
+  }
+  for (const reader::Log& log : reading.logs().all()) {
+    const Rba start = std::max(reader::range_in(log, range).first, log.rbas().first);
+    const auto early = std::ranges::find_if(copies, [&](const recovery::CopyPoint& copy) {
+      reader::Selection since;
+      std::holds_alternative<Rba>(copy) ? void(since.from = std::get<Rba>(copy))
+                                        : void(since.from_clock = std::get<Lrsn>(copy));
+      return reader::range_in(log, since).first < start;
+    });
+    if (early != copies.end()) {
+      reading.report({reader::Status::gap, std::nullopt, 0,
+                      fmt::format("{} is read only from after the image copy at {}, so the changes "
+                                  "since then are undercounted",
+                                  log.plan().label,
+                                  std::visit([](auto it) { return to_string(it); }, *early))});
+    }
+  }
+}
+
 int standards(const Arguments& arguments, Context& context) {
   Reading reading(arguments, context);
   const auto point_of = [&](const std::string& text) {
@@ -87,10 +114,19 @@ int standards(const Arguments& arguments, Context& context) {
   if (reading.logs().all().back().format() == LogFormat::postgresql_wal) {
     throw Error(Fault::usage, "WAL does not name plans and table spaces");
   }
-  reader::Selection range;
-  reading.narrow(range);
-  reader::Reader log(reading.logs(), range);
-  const recovery::UnitFilter filter{read_who(arguments), read_urids(arguments)};
+  const recovery::ChangeFilter chosen = read_filter(arguments, reading);
+  recovery::UnitFilter filter{chosen.who, chosen.units, chosen.operations};
+  if (!chosen.tables.empty()) {
+    const rows::Catalog catalog = read_catalog(arguments, reading, context);
+    const std::vector<bool> wanted = chosen.tables_in(catalog);
+    for (const rows::Table& table : catalog.tables()) {
+      if (wanted[table.index]) {
+        filter.objects.insert(table.object());
+      }
+    }
+  }
+  report_short_log(thresholds, chosen.range, reading);
+  reader::Reader log(reading.logs(), chosen.range);
   const recovery::StandardsReport report =
       recovery::check_standards(log, rows::Bodies(read_layout(arguments, context)), thresholds,
                                 filter, [&](const reader::Problem& it) { reading.report(it); });
@@ -101,10 +137,11 @@ int standards(const Arguments& arguments, Context& context) {
 }  // namespace
 
 Command standards_command() {
-  return {"standards",
-          "LOGS... [--thresholds FILE]",
-          "Check commit frequency, unit sizes, rollbacks and changes since an image copy",
-          R"(It needs no catalog. The exit code is 1 on a violation. Each threshold is optional:
+  return {
+      "standards",
+      "LOGS... [--thresholds FILE]",
+      "Check commit frequency, unit sizes, rollbacks and changes since an image copy",
+      R"(It needs no catalog, but for --table. The exit code is 1 on a violation. Each threshold is optional:
 
   seconds_between_commits = 300
   rows_per_unit = 10000
@@ -120,9 +157,9 @@ Command standards_command() {
 Examples:
   arclog standards /archive --thresholds standards.toml --from 2026-11-17T00:00Z
 )",
-          reading_options({kThresholds, kSince, kFrom, kTo, kUrid, kPlan, kAuthid, kCorrelation,
-                           kConnection, kLayout, kJson}),
-          standards};
+      reading_options({kThresholds, kSince, kFrom, kTo, kUrid, kPlan, kAuthid, kCorrelation,
+                       kConnection, kOperation, kTable, kTables, kLayout, kJson}),
+      standards};
 }
 
 }  // namespace arclog::cli

@@ -1,0 +1,127 @@
+#include "codec/rows/change_stream.h"
+
+#include "codec/rows/families.h"
+
+namespace arclog::rows {
+
+using reader::Status;
+
+std::unique_ptr<ChangeStream> ChangeStream::open(const StreamRequest& request, ChangeSink& sink,
+                                                 FileSystem& files) {
+  for (const reader::Log& log : request.logs.all()) {
+    if (log.format() == LogFormat::postgresql_wal) {
+      throw Error(Fault::usage, "rows are not read from WAL");
+    }
+  }
+  return open_db2z(request, sink, files);
+}
+
+ChangeStream::ChangeStream(const StreamRequest& request, ChangeSink& sink, FileSystem& files)
+    : request_(request), sink_(sink), space_(files) {
+  for (const Table& table : request.catalog.tables()) {
+    if (is_wanted(table)) {
+      objects_.insert(table.object());
+    }
+  }
+  for (const reader::Log& log : request.logs.all()) {
+    end_.ends.push_back({&log});
+  }
+}
+
+StreamEnd ChangeStream::run() {
+  reader::Reader reader(request_.logs, request_.range);
+  for (Status status = Status::record; status != Status::end;) {
+    status = reader.next();
+    accept(reader, status);
+    if (status > Status::end) [[unlikely]] {
+      request_.on_problem(reader.problem());
+      lose_track(reader.problem().rbas ? &reader.log() : nullptr);
+      forget();
+    }
+  }
+  for (const reader::Log& log : request_.logs.all()) {
+    lose_track(&log);
+  }
+  std::ranges::sort(end_.unfinished, {},
+                    [](const auto& it) { return std::pair(it.member, it.unit); });
+  return end_;
+}
+
+void ChangeStream::accept(const reader::Reader& reader, Status status) {
+  if (status < Status::end) {
+    advance(reader.record(), reader.log(), status == Status::cut);
+  }
+}
+
+LogEnd& ChangeStream::end_of(const reader::Log& log) {
+  return *std::ranges::find(end_.ends, &log, &LogEnd::log);
+}
+
+void ChangeStream::advance(const LogRecord& record, const reader::Log& log, bool cut) {
+  take(record, log, cut);
+  LogEnd& end = end_of(log);
+  end.position = record.position;
+  end.lrsn = record.lrsn.value_or(end.lrsn);
+}
+
+void ChangeStream::lose_track(const reader::Log* log) {
+  std::erase_if(units_, [&](const auto& it) {
+    if (it.first.log == log && !it.second.committed && !it.second.empty()) {
+      end_.unfinished.push_back({log->plan().member, it.first.unit, it.second.who});
+    }
+    return it.first.log == log;
+  });
+}
+
+void ChangeStream::commit(const LogRecord& record, const reader::Log& log, OpenUnit& unit) {
+  const Commit commit{record.member,
+                      record.unit,
+                      record.position,
+                      record.lrsn.value_or(end_of(log).lrsn),
+                      unit.began.value_or(Lrsn{}),
+                      std::move(unit.who),
+                      !unit.began};
+  if ((!unit.empty() || !unit.hazards.empty() || commit.cut) && sink_.begin(commit)) {
+    for (const Hazard& hazard : unit.hazards) {
+      sink_.hazard(commit, hazard);
+    }
+    deliver_all(commit, unit);
+  }
+  unit.committed = true;
+}
+
+void ChangeStream::deliver_all(const Commit& commit, const OpenUnit& unit) {
+  unit.for_each([&](const Pending& pending, Bytes before, Bytes after) {
+    deliver(commit, pending, before, after);
+  });
+}
+
+void ChangeStream::deliver(const Commit& commit, const Pending& pending, Bytes before,
+                           Bytes after) {
+  if (pending.kind == Pending::Kind::fault) {
+    return sink_.undecodable(commit, pending.table, pending.position, {after.begin(), after.end()});
+  }
+  Change change{pending.table, pending.operation, pending.position, pending.rid};
+  if (pending.kind == Pending::Kind::partial) {
+    change.partial = true;
+    change.offset = pending.offset;
+    change.undo = before;
+    change.redo = after;
+    return sink_.change(commit, change);
+  }
+  try {
+    if (pending.operation == Operation::update || pending.operation == Operation::remove) {
+      decode(pending, before, before_);
+      change.before = &before_;
+    }
+    if (pending.operation == Operation::update || pending.operation == Operation::insert) {
+      decode(pending, after, after_);
+      change.after = &after_;
+    }
+  } catch (const Error& error) {
+    return sink_.undecodable(commit, pending.table, pending.position, error.what());
+  }
+  sink_.change(commit, change);
+}
+
+}  // namespace arclog::rows

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "codec/rows/change_stream.h"
+
+namespace arclog::rows {
+
+std::unique_ptr<ChangeStream> open_db2z(const StreamRequest& request, ChangeSink& sink,
+                                        FileSystem& files);
+
+}  // namespace arclog::rows
