@@ -65,9 +65,8 @@ LogPlan plan_of(const Bsds& bsds, const Found& found, std::vector<reader::Unusab
   for (Volume volume : found.volumes) {
     const ArchiveFile file = file_of(volume);
     std::string problem;
-    const unsigned copy = volume.stream.format == LogFormat::postgresql_wal
-                              ? 0
-                              : copy_of(file, volume.rbas, index, problem);
+    const unsigned copy =
+        !is_db2z(volume.stream.format) ? 0 : copy_of(file, volume.rbas, index, problem);
     if (!problem.empty()) {
       failed.push_back({volume.path, Error(Fault::conflict, problem)});
     } else if (const auto rbas = copy != 0 ? index.surviving(file.span(bsds)) : std::nullopt) {
@@ -103,7 +102,7 @@ std::unique_ptr<reader::Logs> open_logs(const LogRequest& request, FileSystem& f
   std::vector<LogPlan> plans;
   std::vector<reader::Unusable> unusable;
   if (request.inventory.empty()) {
-    plans = reader::plan_logs(found, request.timeline, files, workers.pool);
+    plans = reader::plan_logs(found, request.timeline, files, workers.pool, request.anchor);
     unusable = found.unusable;
   } else {
     std::ranges::copy_if(found.unusable, std::back_inserter(unusable), concerns_all);

@@ -12,6 +12,7 @@ struct LogRequest {
   Inventory inventory;
   std::optional<u32> member;
   std::optional<u32> timeline;
+  std::optional<Receiver> anchor{};  ///< A journal receiver that must keep its number.
 };
 
 std::unique_ptr<reader::Logs> open_logs(const LogRequest& request, FileSystem& files,

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 
 add_library(arclog_builders STATIC
-  support/bank.cpp support/db2z_writer.cpp support/row_log.cpp support/subsystem.cpp
+  support/bank.cpp support/db2z_writer.cpp support/journal_writer.cpp support/luw_writer.cpp
+  support/row_log.cpp support/shop.cpp support/subsystem.cpp
   support/wal_writer.cpp)
 target_link_libraries(arclog_builders PUBLIC arclog_codec)
 add_executable(make-sample support/make_sample.cpp)

@@ -11,6 +11,8 @@ target_precompile_headers(arclog_cli PRIVATE ${common_headers} <nlohmann/json.hp
 add_executable(arclog cli/main.cpp)
 target_link_libraries(arclog PRIVATE arclog_cli)
 target_link_options(arclog PRIVATE -static-libstdc++ -static-libgcc)
+add_custom_command(TARGET arclog POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink arclog $<TARGET_FILE_DIR:arclog>/db2uext2)
 install(TARGETS arclog)
 
 add_subdirectory(api)

@@ -68,6 +68,11 @@ T load_little(const u8* at) {
 }
 
 template <std::unsigned_integral T>
+T load_in(std::endian order, const u8* at) {
+  return order == std::endian::big ? load_big<T>(at) : load_little<T>(at);
+}
+
+template <std::unsigned_integral T>
 void store_big(u8* at, std::type_identity_t<T> value) {
   value = in_order<std::endian::big>(value);
   std::memcpy(at, &value, sizeof value);

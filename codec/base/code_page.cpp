@@ -30,4 +30,17 @@ std::optional<std::string> CodePage::decode(Bytes bytes) {
   return text;
 }
 
+const std::array<char, 256>& ebcdic_as_ascii() {
+  static const std::array<char, 256> kTable = [] {
+    std::array<char, 256> ascii{};
+    CodePage ebcdic("IBM037");
+    for (unsigned code = 0; code < ascii.size(); ++code) {
+      const std::string text = ebcdic.decode(std::array{static_cast<u8>(code)}).value_or("");
+      ascii[code] = text.size() == 1 && text[0] >= ' ' && text[0] <= '~' ? text[0] : '\0';
+    }
+    return ascii;
+  }();
+  return kTable;
+}
+
 }  // namespace arclog

@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -22,5 +23,8 @@ class CodePage : Interface {
  private:
   iconv_t converter_;
 };
+
+/// CCSID 37, with 0 for what ASCII cannot show.
+const std::array<char, 256>& ebcdic_as_ascii();
 
 }  // namespace arclog

@@ -19,7 +19,8 @@ enum Tag : u8 {
   kLandmarks,
   kUnits,
   kFlaws,
-  kInner
+  kInner,
+  kSequence
 };
 
 // `fields` lists a type's stored members once, for both directions.
@@ -43,6 +44,11 @@ void fields(auto& io, Is<Landmark> auto& it) {
   io(it.kind, it.position, it.lrsn, it.object, it.redo);
 }
 void fields(auto& io, Is<EdgeUnit> auto& it) { io(it.id, it.first_offset, it.begins, it.ends); }
+
+void fields(auto& io, Is<Receiver> auto& it) { io(it.number, it.name); }
+void fields(auto& io, Is<Sequence> auto& it) {
+  io(it.unbroken, it.start, it.next, it.next_receiver, it.receivers);
+}
 
 void fields(auto& io, Is<Inner> auto& it) {
   io(it.label.wrapper, it.label.name, it.label.volume, it.label.part, it.size, it.digest);
@@ -76,6 +82,8 @@ void section(auto& io, u64 tag, Is<Summary> auto& it) {
       return io(it.flaws);
     case kInner:
       return io(it.inner);
+    case kSequence:
+      return io(it.sequence);
     default:
       return;
   }
@@ -215,6 +223,7 @@ void Summary::adopt(Summary inside) {
 Buffer serialise(const Summary& summary) {
   Writer out;
   const u64 last = summary.stream.format == LogFormat::other ? kIndex
+                   : states_positions(summary.stream.format) ? kSequence
                    : summary.inner                           ? kInner
                                                              : kFlaws;
   for (u64 tag = kContent; tag <= last; ++tag) {

@@ -93,6 +93,8 @@ struct Summary {
   std::vector<EdgeUnit> units;
   std::vector<Range<u64>> flaws;  ///< Offsets that did not parse as part of this log.
 
+  Sequence sequence;  ///< Only where records state their positions.
+
   /// If it is there, all from `stream` on is about that log, and offsets count in it.
   std::optional<Inner> inner;
 

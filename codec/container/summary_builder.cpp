@@ -73,6 +73,10 @@ BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u
     const Rba start = *summary_.base + offset;
     log.extent.positions = {start + covered.first, start + std::min<u64>(covered.last, size - 1)};
   }
+  if (survey.sequence) {
+    log.extent.positions = survey.positions;
+    add_sequence(survey, *survey.sequence);
+  }
   Writer layout;
   framing.save(layout);
   if (summary_.layouts.empty() || !same_bytes(summary_.layouts.back(), layout.bytes())) {
@@ -112,6 +116,25 @@ BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u
     add_unit(unit, offset);
   }
   return log;
+}
+
+void SummaryBuilder::add_sequence(const Survey& survey, const Sequence& own) {
+  Sequence& all = summary_.sequence;
+  all.unbroken = all.unbroken && own.unbroken;
+  all.start = summary_.extent.positions ? all.start : own.start;
+  if (survey.positions) {
+    extend(summary_.extent.positions,
+           {own.start.value_or(survey.positions->first), survey.positions->last});
+  }
+  if (!survey.keeps_next) {
+    all.next = own.next;
+    all.next_receiver = own.next_receiver;
+  }
+  for (const Receiver& receiver : own.receivers) {
+    if (all.receivers.empty() || all.receivers.back().number != receiver.number) {
+      all.receivers.push_back(receiver);
+    }
+  }
 }
 
 void SummaryBuilder::add_tally(const Tally& tally) {
@@ -155,6 +178,11 @@ bool SummaryBuilder::has_room(size_t size, Incomplete list) {
 Summary SummaryBuilder::finish(std::string name, const Digest& digest) {
   summary_.name = std::move(name);
   summary_.digest = digest;
+  // A few records are in order by chance.
+  constexpr u64 kLeastProof = 16;
+  if (states_positions(summary_.stream.format) && summary_.extent.records < kLeastProof) {
+    summary_.sequence.unbroken = false;
+  }
   if (summary_.base && covered_) {
     summary_.extent.positions = {*summary_.base + covered_->first,
                                  *summary_.base + std::min(covered_->last, summary_.size - 1)};

@@ -23,6 +23,7 @@ class SummaryBuilder {
   bool belongs(const Survey& survey, u64 offset);
   [[nodiscard]] bool is_older_segment(const Survey* survey, u64 offset) const;
   BlockLog add_log(const Framing& framing, const Survey& survey, u64 offset, size_t size);
+  void add_sequence(const Survey& survey, const Sequence& own);
   void add_tally(const Tally& tally);
   void add_unit(const UnitSighting& unit, u64 offset);
   void add_flaw(Range<u64> flaw);

@@ -70,7 +70,7 @@ void run(Source& in, const FileHeader& header, Task& task, const Workers& worker
       return nullptr;
     }
     ended = bytes.size() < room.size();
-    job->window = {bytes, std::min(bytes.size(), block_size), offset};
+    job->window = {bytes, std::min(bytes.size(), block_size), offset, ended};
     offset += job->window.size;
     require_within_limit(offset, header);
     ahead.assign(bytes.begin() + static_cast<std::ptrdiff_t>(job->window.size), bytes.end());

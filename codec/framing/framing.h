@@ -14,8 +14,9 @@ struct Window {
   static constexpr size_t kLookahead = 64 * kKiB;
 
   Bytes bytes;
-  size_t size = 0;  ///< Of the block alone.
-  u64 offset = 0;   ///< Of the block in its input.
+  size_t size = 0;          ///< Of the block alone.
+  u64 offset = 0;           ///< Of the block in its input.
+  bool reaches_end = true;  ///< Whether nothing follows the bytes.
 
   [[nodiscard]] Bytes block() const { return bytes.first(size); }
 };
@@ -66,6 +67,7 @@ class Framing {
   /// The records in any whole pages of the log. `base` is the low bytes of their position.
   [[nodiscard]] virtual Scan scan(Bytes bytes, u64 base, Arena& arena) const = 0;
   /// Fills in a record from its position and its bytes. False if those lack some of its header.
+  /// It may narrow the bytes to the record proper.
   virtual bool describe(LogRecord& record) const = 0;
   /// What was learnt, with none of the log's data.
   [[nodiscard]] virtual Findings explain() const = 0;

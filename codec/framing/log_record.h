@@ -37,6 +37,13 @@ struct LogRecord {
   std::optional<u64> object = 0;
   std::optional<u32> page;
 
+  // Db2 LUW and IBM i.
+  bool starts_unit = false;
+  bool counts_records = false;  ///< Its position is an LSN of 10.1 or later, and its link is not.
+  u16 flags = 0;
+  int sqlcode = 0;  ///< From db2ReadLog.
+  std::endian order = std::endian::big;
+
   [[nodiscard]] Bytes body() const { return bytes.subspan(header_size); }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,16 +11,40 @@
 namespace arclog {
 
 /// The numbers are stored.
-enum class LogFormat : u8 { other = 0, db2z_basic = 1, db2z_extended = 2, postgresql_wal = 3 };
-inline constexpr LogFormat kLastLogFormat = LogFormat::postgresql_wal;
+enum class LogFormat : u8 {
+  other = 0,
+  db2z_basic = 1,
+  db2z_extended = 2,
+  postgresql_wal = 3,
+  luw_extent = 4,
+  luw_buffer = 5,
+  ibmi_buffer = 6,
+  ibmi_outfile = 7
+};
+inline constexpr LogFormat kLastLogFormat = LogFormat::ibmi_outfile;
+
+enum class Family : u8 { none, db2z, wal, luw, ibmi };
+
+constexpr Family family_of(LogFormat format) {
+  constexpr std::array kFamilies{Family::none, Family::db2z, Family::db2z, Family::wal,
+                                 Family::luw,  Family::luw,  Family::ibmi, Family::ibmi};
+  return kFamilies[static_cast<size_t>(format)];
+}
+constexpr bool is_db2z(LogFormat format) {
+  return format == LogFormat::db2z_basic || format == LogFormat::db2z_extended;
+}
+/// Whether its records state their positions, which are then no offsets in a file.
+constexpr bool states_positions(Family family) { return family >= Family::luw; }
+constexpr bool states_positions(LogFormat format) { return format >= LogFormat::luw_extent; }
 
 std::string_view to_string(LogFormat format);
 
 /// The log that an archive is part of.
 struct Stream {
   LogFormat format = LogFormat::other;
-  u64 system = 0;             ///< PostgreSQL's system identifier. Db2 logs do not name theirs.
-  std::optional<u32> member;  ///< The data sharing member (0 without sharing), or the timeline.
+  u64 system = 0;             ///< PostgreSQL's system identifier, or a Db2 LUW database's seed.
+  std::optional<u32> member;  ///< The data sharing member (0 without sharing), the timeline, or a
+                              ///< log chain's time.
   u32 segment_size = 0;       ///< Where all archives of the log have one size.
   friend bool operator==(const Stream&, const Stream&) = default;
 };
@@ -61,7 +86,8 @@ struct UnitSighting {
 
 struct ObjectName {
   u64 object = 0;
-  Buffer name;  ///< As logged: for Db2, database and space in 8 EBCDIC bytes each.
+  Buffer name;  ///< As logged: for z/OS, database and space in 8 EBCDIC bytes each. IBM i:
+                ///< LIBRARY.FILE.
   friend bool operator==(const ObjectName&, const ObjectName&) = default;
 };
 
@@ -71,6 +97,26 @@ struct Seams {
   /// If its last record is cut off: the bytes that are missing, or 0 if the log does not say.
   std::optional<u32> missing;
   friend bool operator==(const Seams&, const Seams&) = default;
+};
+
+/// A journal receiver. Its number is the high part of its entries' positions.
+struct Receiver {
+  u16 number = 0;
+  std::string name;  ///< Empty if no entry names it.
+  friend bool operator==(const Receiver&, const Receiver&) = default;
+};
+
+/// The number that its name ends in or, if that would not rise, the next one.
+u16 receiver_number(std::string_view name, std::optional<u16> previous);
+
+/// What shows whether another file goes on from this one, where records state their positions.
+struct Sequence {
+  bool unbroken = true;      ///< Each record has the position that follows the last.
+  std::optional<Rba> start;  ///< If that is before the first record.
+  std::optional<Rba> next;   ///< The next file starts there, or earlier.
+  std::string next_receiver;
+  std::vector<Receiver> receivers;
+  friend bool operator==(const Sequence&, const Sequence&) = default;
 };
 
 struct Survey {
@@ -89,6 +135,11 @@ struct Survey {
   std::vector<Landmark> landmarks;
   std::vector<UnitSighting> units;  ///< A unit may recur.
   std::vector<ObjectName> names;
+
+  // Only where records state their positions.
+  std::optional<Range<Rba>> positions;  ///< From that of the first record.
+  std::optional<Sequence> sequence;
+  bool keeps_next = false;  ///< What an earlier block said of the next file still holds.
 };
 
 template <class T>

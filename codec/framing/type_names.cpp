@@ -1,7 +1,12 @@
 #include "codec/framing/type_names.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
+#include "codec/framing/ibmi/entry.h"
+#include "codec/framing/luw/record.h"
 
 namespace arclog {
 namespace {
@@ -46,6 +51,26 @@ std::string_view db2z_kind(u32 type) {
   }
 }
 
+std::string_view journal_kind(u32 type) {
+  static constexpr std::array<std::string_view, 15> kNames{"RPT insert",
+                                                           "RPX insert",
+                                                           "RUB before image",
+                                                           "RUP update",
+                                                           "RDL delete",
+                                                           "RDR undo of an insert",
+                                                           "RBR before an undo",
+                                                           "RUR undo",
+                                                           "CSC start of a cycle",
+                                                           "CCM commit",
+                                                           "CRB rollback",
+                                                           "CSB savepoint",
+                                                           "CSQ savepoint released",
+                                                           "CSU rollback to a savepoint",
+                                                           "FCR member cleared"};
+  const auto* found = std::ranges::find(kNames, type, ibmi::kind);
+  return found != kNames.end() ? found->substr(4) : "other";
+}
+
 }  // namespace
 
 std::string_view db2z_subtype_name(u16 type, u16 subtype) {
@@ -86,13 +111,29 @@ std::string_view db2z_subtype_name(u16 type, u16 subtype) {
   return found != kNames.end() ? found->second : "";
 }
 
+std::string object_label(LogFormat format, u64 object) {
+  const auto [first, second] = split_object(object, format);
+  return is_db2z(format)                     ? fmt::format("{:04X}.{:04X}", first, second)
+         : family_of(format) == Family::ibmi ? fmt::format("{:016X}", object)
+                                             : fmt::format("{}/{}", first, second);
+}
+
 bool has_objects(LogFormat format, u32 type) {
   constexpr u32 kDataPageChange = 0x0600'0001;
-  return format != LogFormat::postgresql_wal && type == kDataPageChange;
+  return is_db2z(format) && type == kDataPageChange;
 }
 
 std::string_view kind_of_record(LogFormat format, u32 type) {
-  if (format != LogFormat::postgresql_wal) {
+  if (family_of(format) == Family::luw) {
+    const std::string_view name = type >> 16 == luw::kNormal
+                                      ? luw::function_name(static_cast<u16>(type))
+                                      : luw::type_name(static_cast<u16>(type >> 16));
+    return name.empty() ? "other" : name;
+  }
+  if (family_of(format) == Family::ibmi) {
+    return journal_kind(type);
+  }
+  if (is_db2z(format)) {
     return db2z_kind(type >> 16);
   }
   return type >> 8 < kResourceManagers.size() ? kResourceManagers[type >> 8] : "other";

@@ -7,6 +7,9 @@ namespace arclog {
 /// The kind of record that a Tally's type stands for, in words. Several types share one.
 std::string_view kind_of_record(LogFormat format, u32 type);
 
+/// Its ids, as its family shows them.
+std::string object_label(LogFormat format, u64 object);
+
 /// Empty where IBM documents none.
 std::string_view db2z_subtype_name(u16 type, u16 subtype);
 

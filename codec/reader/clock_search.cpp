@@ -8,7 +8,7 @@ void for_clocks(const Chunk& chunk, auto visit) {
   LogRecord record;
   for (const Scanned& item : chunk.scan.items) {
     record.bytes = {item.data, item.kind == Scanned::Kind::flaw ? 0 : item.length};
-    record.position = chunk.rbas.first + item.offset;
+    record.position = chunk.position_of(item);
     const bool known = item.kind != Scanned::Kind::flaw && chunk.framing->describe(record);
     if (visit(record.position, known, known ? record.lrsn : std::nullopt)) {
       return;
@@ -55,7 +55,7 @@ Rba first_at(const Log& log, Lrsn clock) {
       continue;
     }
     if (volume != nullptr && !block && volume != bisected && volume->clocks &&
-        volume->clocks->first < clock && log.format() != LogFormat::postgresql_wal) {
+        volume->clocks->first < clock && is_db2z(log.format())) {
       position = bisect(log, position, volume->rbas.last, clock);
       bisected = volume;
     }

@@ -2,6 +2,9 @@
 
 #include "codec/base/folder.h"
 #include "codec/base/pipeline.h"
+#include "codec/container/writer.h"
+#include "codec/framing/entry_framing.h"
+#include "codec/framing/luw/names.h"
 #include "codec/framing/wal/names.h"
 #include "codec/reader/log_file.h"
 #include "codec/reader/sources.h"
@@ -22,7 +25,9 @@ std::optional<Survey> survey_at(const RangeSource& file, u64 offset,
   file.read_at(offset, bytes);
   const Window window{bytes, bytes.size(), offset};
   framing = detect_framing(window, framing.get());
-  return framing ? std::optional(framing->parse(window, {}, arena).survey) : std::nullopt;
+  return framing && dynamic_cast<const EntryFraming*>(framing.get()) == nullptr
+             ? std::optional(framing->parse(window, {}, arena).survey)
+             : std::nullopt;
 }
 
 /// Places a plain log by its two ends, if they agree.
@@ -52,40 +57,26 @@ bool probe(const RangeSource& file, Volume& volume, WorkspacePool& pool) {
   return true;
 }
 
-void place(const container::Summary& summary, Volume& volume) {
-  require(summary.base && summary.extent.positions, "its content does not prove its RBAs");
-  volume.stream = summary.stream;
-  volume.base = summary.base.value_or(Rba{});
-  volume.rbas = summary.extent.positions.value_or(Range<Rba>{});
-  // What does not parse at either end is to be reported, not left out.
-  if (!summary.flaws.empty()) {
-    volume.rbas = {std::min(volume.rbas.first, volume.base + summary.flaws.front().first),
-                   std::max(volume.rbas.last, volume.base + std::min(summary.flaws.back().last,
-                                                                     summary.log_size() - 1))};
+void add_parts(const container::Summary& summary, Volume& volume) {
+  bool flaw_before = false;
+  for (size_t index = 0; index < summary.blocks.size(); ++index) {
+    const std::optional<container::BlockLog>& log = summary.blocks[index].log;
+    const Range<u64> offsets{
+        index * volume.block_size,
+        std::min<u64>((index + 1) * volume.block_size, summary.log_size()) - 1};
+    if (log && log->extent.positions && (log->first_record || volume.parts.empty())) {
+      volume.parts.push_back({log->extent.positions->first, offsets.first,
+                              offsets.last - offsets.first + 1, summary.layouts[log->layout], *log,
+                              std::exchange(flaw_before, false)});
+    } else if (std::ranges::any_of(summary.flaws,
+                                   [&](const Range<u64>& it) { return it.overlaps(offsets); })) {
+      (volume.parts.empty() ? flaw_before : volume.parts.back().flaw_beside) = true;
+    }
   }
-  // Zeros may pad the last block of a Db2 archive.
-  constexpr u64 kInterval = 4 * kKiB;
-  constexpr u64 kLargestBlock = 7 * kInterval;
-  const u64 whole = (volume.rbas.last.low - volume.base.low + 1) / kInterval * kInterval;
-  if (const u64 rest = summary.log_size() - whole;
-      summary.stream.format != LogFormat::postgresql_wal && whole != 0 &&
-      (rest % kInterval != 0 || rest >= kLargestBlock)) {
-    volume.rbas.last = volume.base + (whole - 1);
-    volume.lost = round_up(rest, kInterval);
-  }
-  volume.clocks = summary.extent.clocks();
-  volume.clockless = !volume.clocks && summary.flaws.empty();
-  volume.digest = summary.log_digest();
-  volume.name = summary.inner && !summary.inner->label.name.empty() ? summary.inner->label.name
-                : summary.name.empty()                              ? volume.name
-                                                                    : summary.name;
-  if (const u32 segment = summary.stream.segment_size;
-      segment != 0 && !volume.name.ends_with(".partial")) {
-    volume.lost = segment - 1 - volume.rbas.last.low % segment;
-  }
+  require(!volume.parts.empty(), "it is in a wrapper. Take it out with 'arclog unwrap'");
 }
 
-/// Null if it is no log.
+/// Null if it is no log. A Db2 LUW file that was never written to has no parts.
 std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers& workers) {
   InputFile input(files, path);
   LogFile file(input, path.filename(), workers);
@@ -100,17 +91,27 @@ std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers
   if (info.summary.stream.format == LogFormat::other) {
     return std::nullopt;
   }
+  if (states_positions(info.summary.stream.format) && !info.summary.extent.positions &&
+      info.summary.flaws.empty()) {
+    volume.stream = info.summary.stream;
+    return volume;
+  }
   place(info.summary, volume);
   volume.block_size =
       info.block_size != 0 && !info.summary.inner ? info.block_size : volume.block_size;
+  if (states_positions(volume.stream.format)) {
+    volume.block_size =
+        info.block_size != 0 ? info.block_size : container::CompressOptions{}.header().block_size();
+    add_parts(info.summary, volume);
+  }
   return volume;
 }
 
-/// As a Db2 archive log's name ends, or as a WAL segment's is.
+/// As a z/OS archive log's name ends, or as a WAL segment's or a Db2 LUW file's is.
 bool is_archive_name(const std::string& name) {
   constexpr size_t kDigits = 7;
   const std::string last = name.substr(name.rfind('.') + 1);
-  return wal::SegmentName::parse(name) ||
+  return wal::SegmentName::parse(name) || luw::is_log_name(luw::split_version(name).first) ||
          (last.size() == kDigits + 1 && last[0] == 'A' &&
           last.find_first_not_of("0123456789", 1) == std::string::npos);
 }
@@ -146,7 +147,9 @@ struct Job {
         if (wal::history_timeline(name)) {
           own.histories.push_back(file.path);
         } else if (std::optional<Volume> volume = examine(files, file.path, workers)) {
-          own.volumes.push_back(*std::move(volume));
+          if (!states_positions(volume->stream.format) || !volume->parts.empty()) {
+            own.volumes.push_back(*std::move(volume));
+          }
         } else if (file.from_folder ? is_archive_name(name) : !wal::backup_offset(name)) {
           throw Error(Fault::damaged, "it is no log that arclog knows");
         }
@@ -172,6 +175,41 @@ struct Job {
 
 }  // namespace
 
+void place(const container::Summary& summary, Volume& volume) {
+  require((summary.base || states_positions(summary.stream.format)) && summary.extent.positions,
+          "its content does not prove its RBAs");
+  volume.stream = summary.stream;
+  volume.base = summary.base.value_or(Rba{});
+  volume.rbas = summary.extent.positions.value_or(Range<Rba>{});
+  // What does not parse at either end is to be reported, not left out.
+  if (!summary.flaws.empty() && summary.base) {
+    volume.rbas = {std::min(volume.rbas.first, volume.base + summary.flaws.front().first),
+                   std::max(volume.rbas.last, volume.base + std::min(summary.flaws.back().last,
+                                                                     summary.log_size() - 1))};
+  }
+  // Zeros may pad the last block of a Db2 archive.
+  constexpr u64 kInterval = 4 * kKiB;
+  constexpr u64 kLargestBlock = 7 * kInterval;
+  const u64 whole = (volume.rbas.last.low - volume.base.low + 1) / kInterval * kInterval;
+  if (const u64 rest = summary.log_size() - whole;
+      is_db2z(summary.stream.format) && whole != 0 &&
+      (rest % kInterval != 0 || rest >= kLargestBlock)) {
+    volume.rbas.last = volume.base + (whole - 1);
+    volume.lost = round_up(rest, kInterval);
+  }
+  volume.sequence = summary.sequence;
+  volume.clocks = summary.extent.clocks();
+  volume.clockless = !volume.clocks && summary.flaws.empty();
+  volume.digest = summary.log_digest();
+  volume.name = summary.inner && !summary.inner->label.name.empty() ? summary.inner->label.name
+                : summary.name.empty()                              ? volume.name
+                                                                    : summary.name;
+  if (const u32 segment = summary.stream.segment_size;
+      segment != 0 && !volume.name.ends_with(".partial")) {
+    volume.lost = segment - 1 - volume.rbas.last.low % segment;
+  }
+}
+
 Found find_volumes(FileSystem& files, std::span<const std::string> paths, const Workers& workers) {
   const std::vector<FoundFile> candidates = find_files(paths);
   Found found;
@@ -191,9 +229,10 @@ Found find_volumes(FileSystem& files, std::span<const std::string> paths, const 
   }
   std::erase_if(found.unusable, [&](const Unusable& file) {
     const auto after = by_path.lower_bound(file.path);
-    const auto placed = after != by_path.begin()
-                            ? place_beside(std::prev(after)->second, file.path, files, workers.pool)
-                            : std::nullopt;
+    const auto placed =
+        after != by_path.begin() && !states_positions(std::prev(after)->second.stream.format)
+            ? place_beside(std::prev(after)->second, file.path, files, workers.pool)
+            : std::nullopt;
     if (placed) {
       found.volumes.push_back(by_path[file.path] = *placed);
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "codec/framing/type_names.h"
+#include "codec/reader/entries.h"
 
 namespace arclog::reader {
 namespace {
@@ -24,6 +25,11 @@ enum class Merged : u8 { same, mended, forked };
 
 /// Compares the pages that are sound in both, and gives `chunk` those that only `other` has sound.
 Merged merge(Chunk& chunk, const Chunk& other, Arena& arena) {
+  if (chunk.bytes.empty()) {
+    return !chunk.flaws.empty() || !other.flaws.empty() || same_entries(chunk, other)
+               ? Merged::same
+               : Merged::forked;
+  }
   const size_t size = chunk.framing->page_size();
   MutableBytes mended;
   for (size_t at = 0; at < chunk.bytes.size(); at += size) {
@@ -76,7 +82,8 @@ Log::Log(LogPlan plan, FileSystem& files, WorkspacePool& pool, size_t threads)
           [this, &files](u32 index) {
             return std::make_shared<OpenVolume>(files, plan_.volumes[index], pool_);
           },
-          kOpenFiles, 0),
+          // Such a file keeps its last blocks.
+          states_positions(format()) ? depth_ + 2 : kOpenFiles, 0),
       chunks_([this](Rba position) { return load(position); }, depth_ + 2, depth_) {
   std::multimap<Rba, u32> edges;
   for (u32 index = 0; index < plan_.volumes.size(); ++index) {
@@ -119,6 +126,10 @@ Range<Rba> Log::chunk_range(Rba position) const {
   if (volume == nullptr) {
     return {stretch != stretches_.begin() ? (stretch - 1)->rbas.last + 1 : Rba{},
             stretch != stretches_.end() ? stretch->rbas.first - 1 : kLastRba};
+  }
+  if (!volume->parts.empty()) {
+    const Range<Rba> part = volume->range_of(volume->part_at(position));
+    return {std::max(part.first, stretch->rbas.first), std::min(part.last, stretch->rbas.last)};
   }
   const Rba start = position - (position.low - volume->base.low) % volume->block_size;
   return {std::max(start, stretch->rbas.first),
@@ -167,6 +178,25 @@ std::shared_ptr<const Framing> Log::framing_of(Bytes bytes, Rba position) const 
   return found;
 }
 
+bool Log::read_on(u32 volume, u64 offset, size_t size, Bytes& bytes, Arena& arena) const {
+  const MutableBytes room = arena.take(size);
+  for (size_t done = 0;; offset = 0) {
+    const auto file = open_.get(volume);
+    const RangeSource& log = file->content.log();
+    const MutableBytes part =
+        room.subspan(done, std::min<u64>(size - done, log.size() - std::min(offset, log.size())));
+    log.read_at(offset, part);
+    bytes = room.first(done += part.size());
+    // Only a Db2 LUW file ends inside a record.
+    const Rba next = plan_.volumes[volume].rbas.last + 1;
+    if (done == size || format() != LogFormat::luw_extent || volume_at(next) == nullptr ||
+        bytes.size() % (4 * kKiB) != 0) {
+      return done == size;
+    }
+    volume = reaching(next)->volumes[0];
+  }
+}
+
 std::shared_ptr<Chunk> Log::load_from(u32 volume, const Range<Rba>& rbas) const {
   const Volume& source = plan_.volumes[volume];
   try {
@@ -174,6 +204,16 @@ std::shared_ptr<Chunk> Log::load_from(u32 volume, const Range<Rba>& rbas) const 
     const u64 offset = rbas.first.low - source.base.low;
     auto chunk = std::make_shared<Chunk>();
     Workspace& workspace = *chunk->workspace.emplace(pool_);
+    if (!source.parts.empty()) {
+      chunk->rbas = rbas;
+      load_entries(
+          source,
+          [&](u64 from, size_t size, Bytes& bytes, Arena& arena) {
+            return read_on(volume, from, size, bytes, arena);
+          },
+          *chunk, workspace.arena);
+      return chunk;
+    }
     // Only the first page of a WAL segment states its sizes.
     if (const std::lock_guard lock(mutex_); !surest_ && source.stream.segment_size != 0) {
       surest_ = first_framing(file->content, source.base, workspace);
@@ -215,7 +255,8 @@ std::shared_ptr<const Chunk> Log::load(Rba position) const {
       continue;
     }
     std::optional<WorkspacePool::Lease>& workspace = best->workspace;
-    if (!workspace) {
+    if (!workspace ||
+        (states_positions(format()) && !best->flaws.empty() && other->flaws.empty())) {
       note_stand_in(rbas, index, std::exchange(source, index));
       best = std::move(other);
     } else if (const Merged merged = merge(*best, *other, (*workspace)->arena);
@@ -256,6 +297,9 @@ size_t Log::read(Rba position, MutableBytes into) const {
 
 std::optional<container::BlockLog> Log::indexed(Rba position) const {
   const Volume* volume = volume_at(position);
+  if (volume != nullptr && !volume->parts.empty()) {
+    return volume->parts.size() > 1 ? std::optional(volume->part_at(position)->log) : std::nullopt;
+  }
   if (volume == nullptr || !volume->compressed || need_comparing(*reaching(position))) {
     return std::nullopt;
   }
@@ -272,7 +316,7 @@ std::optional<container::BlockLog> Log::indexed(Rba position) const {
 
 bool Log::may_concern(Rba position, const ObjectTest& wanted) const {
   const std::optional<container::BlockLog> block = indexed(position);
-  if (!block) {
+  if (!block || states_positions(format())) {
     return true;
   }
   const auto file = open_.get(reaching(position)->volumes[0]);

@@ -34,6 +34,14 @@ struct Chunk {
   std::shared_ptr<const Framing> framing;
   Scan scan;
   std::vector<Range<Rba>> flaws;  ///< Those of the scan.
+  /// Where records state their positions, it has these and no bytes.
+  std::vector<Scanned> entries;
+  std::vector<Rba> positions;
+
+  [[nodiscard]] Rba position_of(const Scanned& item) const {
+    return positions.empty() ? rbas.first + item.offset
+                             : positions[static_cast<size_t>(&item - entries.data())];
+  }
 
   [[nodiscard]] bool has_flaw(const Range<Rba>& part) const {
     return std::ranges::any_of(flaws, [&](const Range<Rba>& flaw) { return flaw.overlaps(part); });
@@ -89,6 +97,7 @@ class Log {
   [[nodiscard]] std::vector<Stretch>::const_iterator reaching(Rba position) const;
   [[nodiscard]] std::shared_ptr<const Chunk> load(Rba position) const;
   [[nodiscard]] std::shared_ptr<Chunk> load_from(u32 volume, const Range<Rba>& rbas) const;
+  bool read_on(u32 volume, u64 offset, size_t size, Bytes& bytes, Arena& arena) const;
   [[nodiscard]] std::string why_missing(const Range<Rba>& rbas) const;
   void note_stand_in(const Range<Rba>& rbas, u32 sound, u32 damaged) const;
   [[nodiscard]] bool need_comparing(const Stretch& stretch) const;

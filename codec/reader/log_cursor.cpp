@@ -84,11 +84,11 @@ std::optional<Status> LogCursor::enter_chunk() {
   adjoining_ = true;
   const std::span<const Scanned> items = chunk_->scan.items;
   const auto first = std::ranges::partition_point(items, [&](const Scanned& item) {
-    return range.first + (item.offset + (item.kind == Scanned::Kind::flaw ? item.length - 1 : 0)) <
+    return chunk_->position_of(item) + (item.kind == Scanned::Kind::flaw ? item.length - 1 : 0) <
            rbas_.first;
   });
   items_ = {first, std::partition_point(first, items.end(), [&](const Scanned& item) {
-              return range.first + item.offset <= rbas_.last;
+              return chunk_->position_of(item) <= rbas_.last;
             })};
   const Rba seam = backward_ ? range.last + 1 : range.first;
   if (adjoins && (backward_ ? left : chunk_->scan).continues &&
@@ -135,6 +135,9 @@ std::optional<Status> LogCursor::take(const Scanned& item) {
   if (item.kind == Scanned::Kind::flaw) {
     return report(Status::broken, {record_.position, record_.position + (item.length - 1)},
                   log_.volume_at(record_.position)->path.string() + " does not parse as log there");
+  }
+  if (item.kind == Scanned::Kind::cut && states_positions(log_.format())) {
+    return chunk_->framing->describe(record_) ? std::optional(Status::cut) : std::nullopt;
   }
   return item.kind == Scanned::Kind::cut ? join(item) : take_whole();
 }

@@ -45,7 +45,7 @@ class LogCursor {
       __builtin_prefetch(later);
       __builtin_prefetch(later + 88);
     }
-    record_.position = chunk_->rbas.first + item.offset;
+    record_.position = chunk_->position_of(item);
     record_.bytes = {item.data, item.length};
     return item;
   }

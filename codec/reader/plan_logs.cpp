@@ -4,6 +4,7 @@
 
 #include "codec/base/folder.h"
 #include "codec/framing/wal/names.h"
+#include "codec/reader/link_volumes.h"
 #include "codec/reader/log_file.h"
 #include "codec/reader/sources.h"
 
@@ -16,13 +17,48 @@ struct Series {
   std::vector<const Volume*> volumes;
   std::optional<Range<Rba>> rbas;
   std::optional<Range<Lrsn>> clocks;
+  std::set<std::string> receivers;
 };
 
-bool is_wal(const Volume& volume) { return volume.stream.format == LogFormat::postgresql_wal; }
+/// Its label, and what tells it from the other series of its stream.
+std::pair<std::string, std::string> series_of(const Volume& volume) {
+  const Path folder = volume.path.parent_path();
+  if (is_db2z(volume.stream.format)) {
+    return {volume.name.substr(0, volume.name.rfind('.')), without_numbers(folder / volume.name)};
+  }
+  if (!volume.sequence.receivers.empty()) {
+    const std::string stem = stem_of(volume.sequence.receivers[0].name);
+    return {stem.empty() ? "the journal" : stem, folder / stem};
+  }
+  return volume.stream.format == LogFormat::luw_buffer
+             ? std::pair("db2ReadLog", folder.string())
+             : std::pair(volume.stream.format == LogFormat::luw_extent ? "Db2 LUW" : "WAL",
+                         std::string());
+}
+
+/// Only the path of a Db2 LUW file shows its partition and its log stream.
+std::string stream_of(const Volume& volume) {
+  const std::string folder = volume.path.parent_path();
+  std::string found = volume.stream.format == LogFormat::luw_buffer ? "buffers" : "";
+  for (const std::string_view word : {"NODE0", "LOGSTREAM0"}) {
+    if (const size_t at = folder.rfind(word);
+        at != std::string::npos && volume.stream.format == LogFormat::luw_extent) {
+      const std::string number = folder.substr(at + word.size(), 3);
+      found += number != "000" ? fmt::format("{}{}", word, number) : "";
+    }
+  }
+  return found;
+}
 
 /// A Db2 log need not name its subsystem. But one log is not in two places at one time.
 bool are_apart(const Series& a, const Series& b) {
-  return a.clocks && b.clocks && a.rbas && b.rbas && !a.rbas->overlaps(*b.rbas) &&
+  const bool meet =
+      !a.receivers.empty()
+          ? a.receivers.contains("") || b.receivers.contains("") ||
+                std::ranges::any_of(a.receivers,
+                                    [&](const std::string& it) { return b.receivers.contains(it); })
+          : !a.rbas || !b.rbas || a.rbas->overlaps(*b.rbas);
+  return a.clocks && b.clocks && !meet &&
          a.clocks->first.time() + std::chrono::microseconds(16) < b.clocks->last.time() &&
          b.clocks->first.time() + std::chrono::microseconds(16) < a.clocks->last.time();
 }
@@ -84,16 +120,19 @@ void follow_timeline(LogPlan& plan, const Found& found, std::optional<u32> wante
 }  // namespace
 
 std::vector<LogPlan> plan_logs(const Found& found, std::optional<u32> timeline, FileSystem& files,
-                               WorkspacePool& pool) {
-  using StreamKey = std::tuple<bool, u64, u32>;
+                               WorkspacePool& pool, const std::optional<Receiver>& anchor) {
+  using StreamKey = std::tuple<Family, u64, u32, std::string>;
   std::map<StreamKey, std::map<std::string, Series>> streams;
   for (const Volume& volume : found.volumes) {
-    const bool wal = is_wal(volume);
-    const std::string prefix = wal ? "WAL" : volume.name.substr(0, volume.name.rfind('.'));
-    Series& series =
-        streams[{wal, volume.stream.system, wal ? 0 : volume.stream.member.value_or(0)}]
-               [wal ? "" : without_numbers(volume.path.parent_path() / volume.name)];
-    series.label = prefix;
+    const Family family = family_of(volume.stream.format);
+    const auto [label, name] = series_of(volume);
+    Series& series = streams[{family, volume.stream.system,
+                              family == Family::db2z ? volume.stream.member.value_or(0) : 0,
+                              stream_of(volume)}][name];
+    series.label = label;
+    for (const Receiver& receiver : volume.sequence.receivers) {
+      series.receivers.insert(receiver.name);
+    }
     series.volumes.push_back(&volume);
     widen(series.rbas, volume.rbas.first);
     widen(series.rbas, volume.rbas.last);
@@ -118,8 +157,10 @@ std::vector<LogPlan> plan_logs(const Found& found, std::optional<u32> timeline, 
         std::ranges::transform(series->volumes, std::back_inserter(plan.volumes),
                                [](const Volume* it) { return *it; });
       }
-      if (std::get<0>(key)) {
+      if (std::get<0>(key) == Family::wal) {
         follow_timeline(plan, found, timeline, files, pool);
+      } else if (states_positions(std::get<0>(key))) {
+        link_volumes(plan, timeline, anchor);
       }
       if (!plan.volumes.empty()) {
         plans.push_back(std::move(plan));

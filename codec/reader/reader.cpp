@@ -13,8 +13,8 @@ Rba past_unknown(const Log& log, Rba position) {
     return position;
   }
   const std::shared_ptr<const Chunk> chunk = log.chunk(position);
-  const auto item =
-      std::ranges::find(chunk->scan.items, position.low - chunk->rbas.first.low, &Scanned::offset);
+  const auto item = std::ranges::find(chunk->scan.items, position,
+                                      [&](const Scanned& it) { return chunk->position_of(it); });
   return chunk->problem ? chunk->rbas.last + 1
          : item != chunk->scan.items.end() && item->kind == Scanned::Kind::flaw
              ? position + item->length
@@ -82,7 +82,7 @@ Range<Rba> range_in(const Log& log, const Selection& asked) {
   // Archives that are older than the first at hand count as missing only if they are asked for.
   Range<Rba> range{first.value_or(last && last < held.first ? Rba{} : held.first),
                    last.value_or(first > expected.last ? kLastRba : expected.last)};
-  if (selection.unit && log.format() != LogFormat::postgresql_wal) {
+  if (selection.unit && is_db2z(log.format())) {
     range.first = std::max(range.first, *selection.unit);
   }
   return range;
@@ -125,7 +125,14 @@ Reader::Reader(const Logs& logs, Selection selection)
   const bool is_meant = std::ranges::any_of(
       logs.all(), [&](const Log& log) { return holds_a_limit(log, selection_); });
   for (const Log& log : logs.all()) {
+    if (selection_.pages && states_positions(log.format())) {
+      throw Error(Fault::usage, "such a log is read by records, not by intervals");
+    }
     Range<Rba> rbas = range_in(log, selection_);
+    if (const auto start = selection_.starts.find(log.plan().member);
+        start != selection_.starts.end()) {
+      rbas.first = start->second;
+    }
     // Each member has its own RBAs, so those of another are no gap.
     if (is_meant && !holds_a_limit(log, selection_)) {
       rbas = {std::max(rbas.first, log.rbas().first), std::min(rbas.last, log.rbas().last)};
@@ -178,10 +185,10 @@ Status Reader::merge() {
 }
 
 Reader::Member* Reader::first() const {
-  // Only Db2's logs have a clock in every record, so the others follow whole.
+  // Only the members of a z/OS group share a clock, so other logs follow whole.
   const auto key = [](const Member* member) {
     const LogRecord& record = member->cursor.record();
-    const bool whole = record.format == LogFormat::postgresql_wal;
+    const bool whole = !is_db2z(record.format);
     return std::tuple(whole, whole ? Lrsn{} : record.lrsn.value_or(Lrsn{}), record.member,
                       member->rbas.first, member);
   };
@@ -241,7 +248,7 @@ Status Reader::follow_unit(Member& member, Rba unit) {
     }
     member.done = selection_.backward ? record.role == Role::begin : record.ends_unit;
     const bool has_link = record.previous < record.position && record.previous >= unit;
-    if (record.format == LogFormat::postgresql_wal) {
+    if (!is_db2z(record.format)) {
       return status;
     }
     if (selection_.backward) {

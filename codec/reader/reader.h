@@ -16,7 +16,8 @@ struct Selection {
   std::optional<Rba> unit;  ///< Only its records. Backward, it follows their links.
   bool backward = false;
   bool pages = false;  ///< Control intervals or pages as they are, one log after the other.
-  ObjectTest objects;  ///< A hint: records of other objects may be left out.
+  std::map<u32, Rba> starts{};  ///< By member. They take the place of `from`.
+  ObjectTest objects;           ///< A hint: records of other objects may be left out.
 
   [[nodiscard]] bool inverted() const {
     return (to && from > to) || (to_clock && from_clock > to_clock);

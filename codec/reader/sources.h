@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "codec/base/input_file.h"
@@ -8,6 +9,16 @@
 
 // The archives that a reader is given, and how they make up logs.
 namespace arclog::reader {
+
+/// A block in which records start, where they state their positions.
+struct Part {
+  Rba first;
+  u64 offset = 0;
+  size_t size = 0;
+  Buffer layout;
+  container::BlockLog log;
+  bool flaw_beside = false;  ///< In a block with no record.
+};
 
 /// An archive, with what is known of it before it is read.
 struct Volume {
@@ -23,6 +34,24 @@ struct Volume {
   std::optional<Digest> digest;
   size_t block_size = kMiB;
   u64 lost = 0;  ///< The bytes after `rbas` that the file shows it once had.
+
+  // Only where records state their positions.
+  Sequence sequence{};
+  std::vector<Part> parts{};
+  std::map<u16, u16> numbers{};  ///< Of its receivers: from the file's own to the log's.
+
+  [[nodiscard]] Rba in_log(Rba own) const {
+    return {numbers.contains(own.high) ? numbers.at(own.high) : own.high, own.low};
+  }
+  /// The part that holds a position, or the first.
+  [[nodiscard]] std::vector<Part>::const_iterator part_at(Rba position) const {
+    const auto after = std::ranges::upper_bound(parts, position, {}, &Part::first);
+    return after != parts.begin() ? after - 1 : after;
+  }
+  [[nodiscard]] Range<Rba> range_of(std::vector<Part>::const_iterator part) const {
+    return {part != parts.begin() ? part->first : rbas.first,
+            part + 1 != parts.end() ? part[1].first - 1 : std::max(rbas.last, part->first)};
+  }
 };
 
 /// A file that is meant to be an archive, and cannot be placed.
@@ -38,6 +67,10 @@ struct Found {
   std::vector<Path> histories;  ///< PostgreSQL's timeline history files.
 };
 
+/// The volume that a summary describes, with no parts. One that does not prove its place is
+/// Fault::damaged.
+void place(const container::Summary& summary, Volume& volume);
+
 /// Looks at files and at the files under folders. In a folder, what is no log is passed over.
 Found find_volumes(FileSystem& files, std::span<const std::string> paths, const Workers& workers);
 
@@ -50,11 +83,13 @@ struct LogPlan {
   RbaSet unused;                       ///< What cold starts passed over. It is no gap.
   std::set<Rba> restarts;              ///< No record goes on over these.
   std::vector<std::string> notes;
+  std::vector<Receiver> receivers;
 };
 
-/// Sorts volumes into logs. Of WAL it keeps the way to `timeline`, or to the latest.
+/// Sorts volumes into logs. Of WAL or Db2 LUW it keeps the way to that timeline or chain, or to the
+/// latest.
 std::vector<LogPlan> plan_logs(const Found& found, std::optional<u32> timeline, FileSystem& files,
-                               WorkspacePool& pool);
+                               WorkspacePool& pool, const std::optional<Receiver>& anchor = {});
 
 /// A volume's file, open.
 struct OpenVolume {

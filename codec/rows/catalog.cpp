@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "codec/base/code_page.h"
 #include "codec/base/error.h"
+#include "codec/framing/ibmi/entry.h"
 #include "codec/rows/csv_table.h"
 
 namespace arclog::rows {
@@ -37,46 +39,60 @@ struct Kind {
 };
 
 /// As SYSIBM.SYSCOLUMNS spells them, and as SQL does.
-constexpr std::array kKinds{Kind{"|SMALLINT|", Type::integer, 2},
-                            Kind{"|INTEGER|INT|", Type::integer, 4},
-                            Kind{"|BIGINT|", Type::integer, 8},
-                            Kind{"|DECIMAL|DEC|NUMERIC|", Type::decimal, 0},
-                            Kind{"|FLOAT|", Type::floating, 0},
-                            Kind{"|REAL|", Type::floating, 4},
-                            Kind{"|DOUBLE|", Type::floating, 8},
-                            Kind{"|CHAR|CHARACTER|", Type::text, 0},
-                            Kind{"|VARCHAR|LONGVAR|", Type::text, 0, true},
-                            Kind{"|GRAPHIC|", Type::text, 0, false, 2},
-                            Kind{"|VARG|VARGRAPHIC|LONGVARG|", Type::text, 0, true, 2},
-                            Kind{"|BINARY|", Type::binary, 0},
-                            Kind{"|VARBIN|VARBINARY|", Type::binary, 0, true},
-                            Kind{"|DATE|", Type::date, 4},
-                            Kind{"|TIME|", Type::time, 3},
-                            Kind{"|TIMESTMP|TIMESTAMP|", Type::timestamp, 0},
-                            Kind{"|TIMESTZ|", Type::zoned_timestamp, 0},
-                            Kind{"|ROWID|", Type::rowid, 17, true},
-                            Kind{"|BLOB|CLOB|DBCLOB|XML|", Type::opaque, kLongestColumn, true},
-                            Kind{"|DECFLOAT|", Type::opaque, 0}};
+constexpr std::array kKinds{
+    Kind{"|SMALLINT|", Type::integer, 2},
+    Kind{"|INTEGER|INT|", Type::integer, 4},
+    Kind{"|BIGINT|", Type::integer, 8},
+    Kind{"|DECIMAL|DEC|NUMERIC|", Type::decimal, 0},
+    Kind{"|FLOAT|", Type::floating, 0},
+    Kind{"|REAL|", Type::floating, 4},
+    Kind{"|DOUBLE|DOUBLE PRECISION|", Type::floating, 8},
+    Kind{"|CHAR|CHARACTER|", Type::text, 0},
+    Kind{"|VARCHAR|LONGVAR|", Type::text, 0, true},
+    Kind{"|GRAPHIC|", Type::text, 0, false, 2},
+    Kind{"|VARG|VARGRAPHIC|LONGVARG|", Type::text, 0, true, 2},
+    Kind{"|BINARY|", Type::binary, 0},
+    Kind{"|VARBIN|VARBINARY|", Type::binary, 0, true},
+    Kind{"|DATE|", Type::date, 4},
+    Kind{"|TIME|", Type::time, 3},
+    Kind{"|TIMESTMP|TIMESTAMP|", Type::timestamp, 0},
+    Kind{"|TIMESTZ|", Type::zoned_timestamp, 0},
+    Kind{"|ROWID|", Type::rowid, 17, true},
+    Kind{"|BLOB|CLOB|DBCLOB|XML|", Type::opaque, kLongestColumn, true},
+    Kind{"|DECFLOAT|", Type::opaque, 0},
+    Kind{"|BOOLEAN|", Type::integer, 1},
+    Kind{"|LONG VARCHAR|LONG VARGRAPHIC|", Type::opaque, kLongestColumn, true}};
 
-void size_column(const CsvRow& row, const Kind& kind, Column& column) {
+void size_column(const CsvRow& row, const Kind& kind, Family family, Column& column) {
   constexpr u32 kWholeSeconds = 7;
   const u32 length =
       kind.size != 0 ? kind.size : static_cast<u32>(row.number("LENGTH", 1, kLongestColumn));
   column.size = length * kind.unit;
+  column.unit = static_cast<u8>(kind.unit);
   bool possible = true;
   if (column.type == Type::decimal) {
     column.precision = length;
-    column.size = length / 2 + 1;
-    possible = length <= 31 && column.scale <= length;
+    column.zoned = family == Family::ibmi && column.type_name == "NUMERIC";
+    column.size = column.zoned ? length : length / 2 + 1;
+    possible = length <= (family == Family::ibmi ? 63 : 31) && column.scale <= length;
   } else if (column.type == Type::floating) {
     possible = length == 4 || length == 8;
+  } else if (family == Family::ibmi && (column.type == Type::date || column.type == Type::time)) {
+    column.size = column.type == Type::date ? 10 : 8;
+  } else if (family == Family::ibmi && column.type == Type::timestamp) {
+    // It is text. LENGTH may be that of the text, or of the packed digits.
+    column.scale = length >= 19        ? std::max(length, 20U) - 20
+                   : column.scale != 0 ? column.scale
+                                       : 2 * (length - kWholeSeconds);
+    column.size = column.scale != 0 ? 20 + column.scale : 19;
+    possible = column.scale <= 12;
   } else if (column.type == Type::timestamp || column.type == Type::zoned_timestamp) {
     const u32 fixed = kWholeSeconds + (column.type == Type::zoned_timestamp ? 2 : 0);
     // Tables from before timestamps had a precision have a scale of 0.
     column.scale = column.scale != 0 || length < fixed ? column.scale : 2 * (length - fixed);
     possible = column.scale <= 12 && length == fixed + (column.scale + 1) / 2;
   } else if (column.type_name == "DECFLOAT") {
-    column.size = length == 8 ? 9 : 17;
+    column.size = (length == 8 ? 8U : 16U) + (family == Family::db2z ? 1 : 0);
   }
   if (!possible) {
     row.fail(fmt::format("{} cannot have LENGTH {} and SCALE {}", column.type_name, length,
@@ -84,7 +100,20 @@ void size_column(const CsvRow& row, const Kind& kind, Column& column) {
   }
 }
 
-Column column_of(const CsvRow& row, Table& table) {
+/// A Db2 LUW database is in Unicode unless the catalog says otherwise, and has code page 0 for bit
+/// data.
+void settle_luw(const CsvRow& row, Column& column) {
+  column.large = column.type_name.ends_with("LOB");
+  column.type = !column.large                ? column.type
+                : column.type_name == "BLOB" ? Type::binary
+                                             : Type::text;
+  const bool is_graphic = column.unit == 2 || column.type_name == "DBCLOB";
+  if (column.type == Type::text && (column.ccsid == 0 || is_graphic)) {
+    column.ccsid = is_graphic ? 1200 : row.text("CCSID").empty() ? 1208 : kBitData;
+  }
+}
+
+Column column_of(const CsvRow& row, Family family, Table& table) {
   Column column{.name = std::string(row.text("NAME")),
                 .type_name = upper(row.text("COLTYPE")),
                 .scale = optional_number(row, "SCALE", 255),
@@ -99,14 +128,20 @@ Column column_of(const CsvRow& row, Table& table) {
   const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& it) {
     return it.names.find("|" + column.type_name + "|") != std::string_view::npos;
   });
-  if (kind == kKinds.end()) {
+  // How wide the others are in a journal entry is not known.
+  if (kind == kKinds.end() ||
+      (family == Family::ibmi &&
+       (kind->size == kLongestColumn || kind->size == 1 || kind->type == Type::rowid))) {
     table.refusal = fmt::format("its column {} has the type '{}', which arclog does not know",
                                 column.name, column.type_name);
     return column;
   }
   column.type = kind->type;
   column.varying = kind->varying;
-  size_column(row, *kind, column);
+  size_column(row, *kind, family, column);
+  if (family == Family::luw) {
+    settle_luw(row, column);
+  }
   if (column.type == Type::text &&
       (column.ccsid == kBitData || upper(row.text("FOREIGNKEY")) == "B")) {
     column.type = Type::bits;
@@ -123,7 +158,26 @@ Column column_of(const CsvRow& row, Table& table) {
   return column;
 }
 
-Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& parsers) {
+u64 journalled_object(const CsvRow& row) {
+  Buffer names;
+  for (const std::string_view column : {"TBNAME", "TBCREATOR"}) {
+    const std::string_view cell = row.text(column);
+    const std::string name =
+        fmt::format("{:{}}", cell.starts_with('"') ? cell : upper(cell), ibmi::kNameSize);
+    if (cell.empty() || name.size() > ibmi::kNameSize) {
+      row.fail(fmt::format("{} must be the system name of the {}, of 1 to 10 characters", column,
+                           column == "TBNAME" ? "file" : "library"));
+    }
+    for (const char letter : name) {
+      names.push_back(static_cast<u8>(std::ranges::find(ebcdic_as_ascii(), letter) -
+                                      ebcdic_as_ascii().begin()));
+    }
+  }
+  return ibmi::object_of(names);
+}
+
+Table table_of(const CsvRow& row, const CsvTable& csv, Family family,
+               const Catalog::Parsers& parsers) {
   const auto point = [&](std::string_view side, bool is_end) -> Table::Point {
     for (const bool is_lrsn : {true, false}) {
       if (const std::string cell(row.text(fmt::format("{}_{}", side, is_lrsn ? "LRSN" : "RBA")));
@@ -144,11 +198,19 @@ Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& p
   if (row.text("TBNAME").empty()) {
     row.fail("TBNAME is empty");
   }
+  const auto id = [&](std::string_view column, Family of) {
+    return static_cast<u16>(family == of ? row.id(column, 0xFFFF) : 0);
+  };
+  const u64 object = family == Family::ibmi
+                         ? journalled_object(row)
+                         : u64{id("DBID", Family::db2z) + 0U + id("TBSPACEID", Family::luw)} << 16 |
+                               id("PSID", Family::db2z) | id("TABLEID", Family::luw);
   return {.schema = std::string(row.text("TBCREATOR")),
           .name = std::string(row.text("TBNAME")),
-          .dbid = static_cast<u16>(row.id("DBID", 0xFFFF)),
-          .psid = static_cast<u16>(row.id("PSID", 0xFFFF)),
-          .obid = static_cast<u16>(row.id("OBID", 0xFFFF)),
+          .dbid = id("DBID", Family::db2z),
+          .psid = id("PSID", Family::db2z),
+          .obid = id("OBID", Family::db2z),
+          .ids = object,
           .from = point("FROM", false),
           .to = point("TO", true),
           .format = !csv.has("FORMAT")                           ? Table::Format::unknown
@@ -159,12 +221,14 @@ Table table_of(const CsvRow& row, const CsvTable& csv, const Catalog::Parsers& p
 }
 
 void finish(Table& table, std::map<i64, Column>& columns) {
+  // Db2 LUW counts them from 0.
+  const size_t first = columns.contains(0) ? 0 : 1;
   for (auto& [number, column] : columns) {
-    if (std::cmp_not_equal(number, table.columns.size() + 1)) {
+    if (std::cmp_not_equal(number, table.columns.size() + first)) {
       throw Error(
           Fault::damaged,
           fmt::format("{} has no column number {}. Check that its name is spelt alike on each line",
-                      table.label(), table.columns.size() + 1));
+                      table.label(), table.columns.size() + first));
     }
     if (column.key_order != 0) {
       table.key.push_back(table.columns.size());
@@ -180,14 +244,17 @@ bool ends_before(const Table& a, const Table& b) {
 
 }  // namespace
 
-Catalog::Catalog(std::string_view csv, const Parsers& parsers) {
+Catalog::Catalog(std::string_view csv, Family family, const Parsers& parsers) {
+  std::vector<std::string_view> wanted =
+      family == Family::db2z  ? std::vector<std::string_view>{"DBID", "PSID", "OBID"}
+      : family == Family::luw ? std::vector<std::string_view>{"TBSPACEID", "TABLEID"}
+                              : std::vector<std::string_view>{"TBCREATOR"};
+  wanted.insert(wanted.end(), {"TBNAME", "NAME", "COLNO", "COLTYPE", "LENGTH", "SCALE", "NULLS"});
   // A download from the host may end in an end-of-file mark.
-  const CsvTable table(
-      csv.substr(0, csv.find_last_not_of('\x1A') + 1),
-      {"TBNAME", "DBID", "PSID", "OBID", "NAME", "COLNO", "COLTYPE", "LENGTH", "SCALE", "NULLS"});
+  const CsvTable table(csv.substr(0, csv.find_last_not_of('\x1A') + 1), wanted);
   std::vector<std::map<i64, Column>> columns;
   for (const CsvRow& row : table.rows()) {
-    Table own = table_of(row, table, parsers);
+    Table own = table_of(row, table, family, parsers);
     const u64 ids = own.object() << 16 | own.obid;
     size_t index = tables_.size();
     for (auto [it, end] = by_ids_.equal_range(ids); it != end; ++it) {
@@ -207,9 +274,10 @@ Catalog::Catalog(std::string_view csv, const Parsers& parsers) {
       by_ids_.emplace(ids, &tables_.emplace_back(std::move(own)));
       columns.emplace_back();
     }
-    const Column column = column_of(row, tables_[index]);
-    if (columns[index].try_emplace(row.number("COLNO", 1, kLongestColumn), column).first->second !=
-        column) {
+    const Column column = column_of(row, family, tables_[index]);
+    if (columns[index]
+            .try_emplace(row.number("COLNO", family == Family::luw ? 0 : 1, kLongestColumn), column)
+            .first->second != column) {
       row.fail(fmt::format("{} has another column with this number", tables_[index].label()));
     }
   }

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "codec/base/log_point.h"
+#include "codec/framing/survey.h"
 
 namespace arclog::rows {
 
@@ -39,6 +39,9 @@ struct Column {
   u32 key_order = 0;  ///< 0 if it is not in the primary key.
   bool varying = false;
   bool nullable = false;
+  bool zoned = false;  ///< A decimal with a byte for each digit.
+  bool large = false;  ///< A LOB that the row may hold.
+  u8 unit = 1;         ///< The bytes of a character.
   friend bool operator==(const Column&, const Column&) = default;
 };
 
@@ -51,7 +54,8 @@ struct Table {
   u16 dbid = 0;
   u16 psid = 0;
   u16 obid = 0;
-  Point from;  ///< Where these ids mean this table, with these columns. Both ends count.
+  u64 ids = 0;  ///< As its records name their object.
+  Point from;   ///< Where these ids mean this table, with these columns. Both ends count.
   Point to;
   Format format = Format::unknown;
   u32 part_pages = 0;
@@ -62,7 +66,7 @@ struct Table {
   std::vector<size_t> key;
 
   [[nodiscard]] std::string label() const { return schema.empty() ? name : schema + "." + name; }
-  [[nodiscard]] u64 object() const { return u64{dbid} << 16 | psid; }
+  [[nodiscard]] u64 object() const { return ids; }
 };
 
 /// Table definitions from a CSV export, which docs/changes.md describes. A fault is Fault::damaged.
@@ -74,7 +78,7 @@ class Catalog {
     std::function<std::optional<Time>(const std::string& text)> time;
   };
 
-  Catalog(std::string_view csv, const Parsers& parsers);
+  Catalog(std::string_view csv, Family family, const Parsers& parsers);
 
   [[nodiscard]] const std::deque<Table>& tables() const { return tables_; }
   /// Null if no table had these ids at that point.

@@ -19,7 +19,8 @@ struct Identity {
 /// A row's values as UTF-8 text: numbers in full, binary data in hexadecimal, times as in SQL.
 class Row {
  public:
-  enum class State : u8 { value, null, absent };
+  /// An `absent` value was not logged since it did not change. An `unreadable` one may have.
+  enum class State : u8 { value, null, absent, unreadable };
   struct Cell {
     u32 at = 0;
     u32 size = 0;
@@ -30,6 +31,7 @@ class Row {
   [[nodiscard]] std::string_view operator[](size_t column) const {
     return {text.data() + cells[column].at, cells[column].size};
   }
+  [[nodiscard]] bool has(size_t column) const { return state(column) <= State::null; }
   [[nodiscard]] bool same(size_t column, const Row& other) const {
     return state(column) == other.state(column) && (*this)[column] == other[column];
   }
@@ -38,10 +40,16 @@ class Row {
   std::vector<char> text;
 };
 
-enum class Operation : u8 { insert, update, remove };
-inline constexpr std::array<std::string_view, 3> kOperationNames{"insert", "update", "delete"};
+enum class Operation : u8 { insert, update, remove, truncate };
+inline constexpr std::array<std::string_view, 4> kOperationNames{"insert", "update", "delete",
+                                                                 "truncate"};
+
+/// What one Db2 LUW record or journal entry says of itself.
+std::optional<Identity> identity_of(const LogRecord& record);
+std::optional<Operation> operation_of(const LogRecord& record);
 
 struct Commit {
+  LogFormat format = LogFormat::other;
   u32 member = 0;
   Rba unit;
   Rba position;
@@ -70,7 +78,8 @@ struct Hazard {
   u64 object = 0;  ///< 0 if the log does not say.
   Rba position;
   std::string_view what;
-  bool is_unread_log = false;  ///< The changes are logged, by a member whose log is not at hand.
+  bool is_unread_log = false;    ///< The changes are logged, by a member whose log is not at hand.
+  const Table* table = nullptr;  ///< The first one of that object.
 };
 
 /// Gets units in the order of their commits, and each one's changes in the order of the log.

@@ -1,5 +1,7 @@
 #include "codec/rows/change_stream.h"
 
+#include <fmt/format.h>
+
 #include "codec/rows/families.h"
 
 namespace arclog::rows {
@@ -8,12 +10,26 @@ using reader::Status;
 
 std::unique_ptr<ChangeStream> ChangeStream::open(const StreamRequest& request, ChangeSink& sink,
                                                  FileSystem& files) {
-  for (const reader::Log& log : request.logs.all()) {
+  const Family family = family_of_rows(request.logs);
+  return (family == Family::luw    ? open_luw
+          : family == Family::ibmi ? open_ibmi
+                                   : open_db2z)(request, sink, files);
+}
+
+Family family_of_rows(const reader::Logs& logs) {
+  const reader::Log& first = logs.all().front();
+  for (const reader::Log& log : logs.all()) {
     if (log.format() == LogFormat::postgresql_wal) {
       throw Error(Fault::usage, "rows are not read from WAL");
     }
+    if (&log != &first && !(is_db2z(log.format()) && is_db2z(first.format()))) {
+      throw Error(Fault::usage, fmt::format("{} and {} are of different logs, whose commits have "
+                                            "no common order. Name one, or its --source",
+                                            first.plan().volumes[0].path.string(),
+                                            log.plan().volumes[0].path.string()));
+    }
   }
-  return open_db2z(request, sink, files);
+  return family_of(first.format());
 }
 
 ChangeStream::ChangeStream(const StreamRequest& request, ChangeSink& sink, FileSystem& files)
@@ -24,7 +40,9 @@ ChangeStream::ChangeStream(const StreamRequest& request, ChangeSink& sink, FileS
     }
   }
   for (const reader::Log& log : request.logs.all()) {
-    end_.ends.push_back({&log});
+    // A Db2 LUW record has no clock of its own.
+    const reader::Volume* first = log.volume_at(log.rbas().first);
+    end_.ends.push_back({&log, {}, first->clocks.value_or(Range<Lrsn>{}).first});
   }
 }
 
@@ -74,7 +92,8 @@ void ChangeStream::lose_track(const reader::Log* log) {
 }
 
 void ChangeStream::commit(const LogRecord& record, const reader::Log& log, OpenUnit& unit) {
-  const Commit commit{record.member,
+  const Commit commit{record.format,
+                      record.member,
                       record.unit,
                       record.position,
                       record.lrsn.value_or(end_of(log).lrsn),
@@ -82,7 +101,10 @@ void ChangeStream::commit(const LogRecord& record, const reader::Log& log, OpenU
                       std::move(unit.who),
                       !unit.began};
   if ((!unit.empty() || !unit.hazards.empty() || commit.cut) && sink_.begin(commit)) {
-    for (const Hazard& hazard : unit.hazards) {
+    for (Hazard hazard : unit.hazards) {
+      const auto& tables = request_.catalog.tables();
+      const auto found = std::ranges::find(tables, hazard.object, &Table::object);
+      hazard.table = found != tables.end() ? &*found : nullptr;
       sink_.hazard(commit, hazard);
     }
     deliver_all(commit, unit);

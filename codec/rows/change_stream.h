@@ -19,7 +19,12 @@ struct StreamRequest {
   const BodyLayout& layout;
   DictionaryStore& dictionaries;
   std::function<void(const reader::Problem&)> on_problem;
+  /// If this goes on from an earlier reading: where that started.
+  std::optional<Rba> origin{};
 };
+
+/// Logs whose rows cannot be read together are Fault::usage.
+Family family_of_rows(const reader::Logs& logs);
 
 /// The last whole record that was read of a log.
 struct LogEnd {
@@ -44,7 +49,7 @@ struct StreamEnd {
 /// does not grow with the size of a unit or of a table. Each log family derives from it.
 class ChangeStream : public Interface {
  public:
-  /// Logs whose rows cannot be read together are Fault::usage. All arguments must outlive it.
+  /// All arguments must outlive it.
   static std::unique_ptr<ChangeStream> open(const StreamRequest& request, ChangeSink& sink,
                                             FileSystem& files);
 
@@ -82,8 +87,9 @@ class ChangeStream : public Interface {
   UnitMap<OpenUnit>& units() { return units_; }
   SpoolSpace& space() { return space_; }
 
- private:
   LogEnd& end_of(const reader::Log& log);
+
+ private:
   void lose_track(const reader::Log* log);
 
   const StreamRequest& request_;

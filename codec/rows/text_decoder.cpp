@@ -17,6 +17,7 @@ TextDecoder::TextDecoder(u32 ccsid) {
       {13488, "UTF-16BE"}, {1208, "UTF-8"},     {1250, "CP1250"},     {1251, "CP1251"},
       {1252, "CP1252"},    {5026, "IBM930"},    {5035, "IBM939"}};
   shifted_ = mixed_of.contains(ccsid);
+  is_utf8_ = ccsid == 1208;
   try {
     page_.emplace(names.contains(ccsid)
                       ? names.at(ccsid)
@@ -47,6 +48,9 @@ char* TextDecoder::decode(Bytes bytes, char* out) {
       out += table[byte].size;
     }
     return out;
+  }
+  if (is_utf8_ && std::ranges::all_of(bytes, [](u8 byte) { return byte < 0x80; })) {
+    return std::ranges::copy(bytes, out).out;
   }
   Buffer source(shifted_ ? 1 : 0, kShiftOut);
   source.insert(source.end(), bytes.begin(), bytes.end());

@@ -26,6 +26,7 @@ class TextDecoder {
   };
 
   bool shifted_ = false;  ///< It is the double-byte half of a mixed code page.
+  bool is_utf8_ = false;
   std::optional<CodePage> page_;
   std::vector<Character> table_;  ///< If each byte is a character.
 };

@@ -19,10 +19,10 @@ replay() {
   expect "rows after undoing all" 0 "$("${@:2}" <<<'select count(*) from orders;')"
 
   mine shop sql redo --dialect "$1" --schema '' --plan ORDERS | "${@:2}"
-  "${@:2}" <<<"update orders set status = 'HELD' where id = 8;"
+  "${@:2}" <<<"update orders set status = 'HELD' where id = (select max(id) - 1 from orders);"
   mine shop sql redo --dialect "$1" --schema '' --plan CLEANUP | "${@:2}" 2>errors || true
   grep -q exactly_one_row errors
-  expect "rows after a delete missed one" 9 "$("${@:2}" <<<'select count(*) from orders;')"
+  expect "rows after a delete missed one" $(($(wc -l <"$scratch/shop/orders.txt") + 3)) "$("${@:2}" <<<'select count(*) from orders;')"
 }
 
 mine odd changes --json >truth

@@ -48,6 +48,9 @@ std::string help(const Command& command) {
 }
 
 Arguments parse(const Command& command, const std::vector<std::string>& words) {
+  if (command.takes_words && std::ranges::count(words, "--help") == 0) {
+    return {words};
+  }
   po::options_description known;
   for (const Option& option : command.options) {
     const std::string names =

@@ -69,6 +69,7 @@ struct Command {
   std::vector<Option> options;
   int (*run)(const Arguments& arguments, Context& context);
   int failure_code = 0;  ///< For every failure, where the command's caller has codes of its own.
+  bool takes_words = false;  ///< Its caller has a syntax of its own, so all words are operands.
 };
 
 /// The exit code of `arclog WORDS...` for such a fault.

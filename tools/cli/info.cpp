@@ -38,8 +38,15 @@ Json describe(const FileInfo& info, const Operand& operand) {
   add_range(json, "rba", summary.extent.positions);
   add_range(json, "lrsn", summary.extent.lrsns);
   add_range(json, "time", summary.extent.times);
-  json["member"] = wal ? Json() : member;
+  json["member"] = is_db2z(summary.stream.format) ? member : Json();
   json["timeline"] = wal ? member : Json();
+  if (const std::vector<Receiver>& all = summary.sequence.receivers; !all.empty()) {
+    const Range<Rba> positions = summary.extent.positions.value_or(Range<Rba>{});
+    json.update({{"start_receiver", all.front().name},
+                 {"start_sequence", positions.first.low},
+                 {"end_receiver", all.back().name},
+                 {"end_sequence", positions.last.low}});
+  }
   json["unparsed_size"] = unparsed;
   const transfer::Label label = summary.inner ? summary.inner->label : transfer::Label{};
   json["wrapper"] = summary.inner ? Json(to_string(label.wrapper)) : Json();
@@ -79,6 +86,12 @@ std::string render(const Json& file) {
       line(label,
            start.get<std::string>() + " to " + file[std::string("end_") + key].get<std::string>());
     }
+  }
+  if (file.contains("start_receiver")) {
+    line("entries",
+         fmt::format("{}:{} to {}:{}", file["start_receiver"].get<std::string>(),
+                     file["start_sequence"].dump(), file["end_receiver"].get<std::string>(),
+                     file["end_sequence"].dump()));
   }
   if (const auto unparsed = file["unparsed_size"].get<u64>(); unparsed != 0) {
     line("unparsed", fmt::format("{} bytes are not a valid part of this log", unparsed));

@@ -64,7 +64,11 @@ int main(int count, char** words) {
   arclog::FileSystem files;
   arclog::cli::Context context{
       files, STDIN_FILENO, STDOUT_FILENO, std::cerr, isatty(STDERR_FILENO) != 0, detach};
-  const std::vector<std::string> arguments(words + 1, words + count);
+  std::vector<std::string> arguments(words + 1, words + count);
+  if (const arclog::Path program = words[0]; program.filename() == "db2uext2") {
+    arguments.insert(arguments.begin(),
+                     {"db2uext2", "--config", program.parent_path() / "db2uext2.toml"});
+  }
   try {
     clean_up_on_signals(files);
   } catch (const std::system_error& error) {

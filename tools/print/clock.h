@@ -15,7 +15,16 @@ class Clock {
 
   [[nodiscard]] Time time_of(Lrsn lrsn) const { return (lrsn - delta_).time() - leap_; }
   [[nodiscard]] Time time_of(Lrsn lrsn, LogFormat format) const {
-    return format == LogFormat::postgresql_wal ? lrsn.time() : time_of(lrsn);
+    // A journal's clock is local.
+    return is_db2z(format) ? time_of(lrsn)
+           : family_of(format) == Family::ibmi
+               ? lrsn.time() - offset_at(lrsn.time() - offset_at(lrsn.time()))
+               : lrsn.time();
+  }
+  [[nodiscard]] Lrsn lrsn_at(Time time, LogFormat format) const {
+    return is_db2z(format)
+               ? lrsn_at(time)
+               : Lrsn::at(family_of(format) == Family::ibmi ? time + offset_at(time) : time);
   }
   [[nodiscard]] Lrsn lrsn_at(Time time) const { return Lrsn::at(time + leap_) + delta_; }
 

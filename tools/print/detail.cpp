@@ -2,6 +2,7 @@
 
 #include "codec/framing/type_names.h"
 #include "codec/framing/wal/names.h"
+#include "tools/print/entry_detail.h"
 
 namespace arclog::print {
 namespace {
@@ -24,7 +25,8 @@ void write_lsn(TextOut& out, Rba position) {
   out.hex(position.low, 8);
 }
 
-void dump(TextOut& out, Bytes bytes, bool is_header, const rows::Bodies& bodies) {
+/// With no `bodies`, the text is ASCII.
+void dump(TextOut& out, Bytes bytes, bool is_header, const rows::Bodies* bodies) {
   constexpr size_t kLine = 32;
   for (size_t start = 0; start < bytes.size(); start += kLine) {
     const Bytes line = bytes.subspan(start, std::min(kLine, bytes.size() - start));
@@ -35,7 +37,9 @@ void dump(TextOut& out, Bytes bytes, bool is_header, const rows::Bodies& bodies)
     }
     out << "  *";
     for (const u8 byte : line) {
-      out << bodies.character(byte);
+      out << (bodies != nullptr            ? bodies->character(byte)
+              : byte >= ' ' && byte <= '~' ? static_cast<char>(byte)
+                                           : '.');
     }
     out << "*\n";
   }
@@ -58,10 +62,11 @@ void write_wal(TextOut& out, const LogRecord& record, bool cut, Clock& clock) {
 
 }  // namespace
 
-void write_json(TextOut& out, const LogRecord& record, bool cut, Clock& clock) {
+void write_json(TextOut& out, const LogRecord& record, const reader::Log& log, bool cut,
+                Clock& clock) {
   out << R"({"rba":")" << record.position;
-  record.lrsn && !is_wal(record) ? out << R"(","lrsn":")" << *record.lrsn << R"(","time":)"
-                                 : out << R"(","lrsn":null,"time":)";
+  record.lrsn&& is_db2z(record.format) ? out << R"(","lrsn":")" << *record.lrsn << R"(","time":)"
+                                       : out << R"(","lrsn":null,"time":)";
   record.lrsn ? out << '"' << clock.text(clock.time_of(*record.lrsn, record.format)) << '"'
               : out << "null";
   (out << R"(,"type":")").hex(record.type, 4) << R"(","subtype":")";
@@ -74,6 +79,8 @@ void write_json(TextOut& out, const LogRecord& record, bool cut, Clock& clock) {
     if (space != 0) {
       out << R"(,"database":)" << database << R"(,"relation":)" << space;
     }
+  } else if (states_positions(record.format)) {
+    write_entry_json(out, record, log);
   } else {
     out << R"(,"member":)" << record.member;
     if (record.object.value_or(0) != 0) {
@@ -89,11 +96,18 @@ void write_json(TextOut& out, const LogRecord& record, bool cut, Clock& clock) {
               : "}\n");
 }
 
-void write_detail(TextOut& out, const LogRecord& record, bool cut, Clock& clock,
-                  const rows::Bodies& bodies) {
+void write_detail(TextOut& out, const LogRecord& record, const reader::Log& log, bool cut,
+                  Clock& clock, const rows::Bodies& bodies) {
   constexpr std::array kOperations{"INSERT", "DELETE", "UPDATE IN-PLACE", "UPDATE NOT IN-PLACE"};
   if (is_wal(record)) {
     return write_wal(out, record, cut, clock);
+  }
+  if (states_positions(record.format)) {
+    write_entry_detail(out, record, log, clock);
+    out << (cut ? "  (cut off)\n" : "");
+    dump(out, record.body(), false, family_of(record.format) == Family::ibmi ? &bodies : nullptr);
+    out << '\n';
+    return;
   }
   out << record.position;
   if (record.member != 0) {
@@ -126,8 +140,8 @@ void write_detail(TextOut& out, const LogRecord& record, bool cut, Clock& clock,
         << who->correlation << ")  CONNID(" << who->connection << ')';
   }
   out << '\n';
-  dump(out, record.bytes.first(record.header_size), true, bodies);
-  dump(out, record.body(), false, bodies);
+  dump(out, record.bytes.first(record.header_size), true, &bodies);
+  dump(out, record.body(), false, &bodies);
   out << '\n';
 }
 

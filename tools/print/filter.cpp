@@ -95,6 +95,26 @@ bool Filter::admits_unit(const LogRecord& record, const reader::Log& log) {
   if (record.format == LogFormat::postgresql_wal) {
     throw Error(Fault::usage, "WAL does not say who ran a transaction");
   }
+  if (family_of(record.format) == Family::ibmi) {
+    return criteria_.who.admits(rows::identity_of(record).value_or(rows::Identity{}));
+  }
+  if (family_of(record.format) == Family::luw) {
+    if (surveyed_.insert(&log).second) {
+      // Only a unit's last record says who ran it.
+      for (reader::LogCursor all(log, log.rbas(), false); true;) {
+        const reader::Status status = all.next();
+        if (status == reader::Status::end) {
+          break;
+        }
+        if (const auto who =
+                status == reader::Status::record ? rows::identity_of(all.record()) : std::nullopt;
+            who && criteria_.who.admits(*who)) {
+          units_[{&log, all.record().unit}] = true;
+        }
+      }
+    }
+    return units_.contains({&log, record.unit});
+  }
   if (record.unit == Rba{}) {
     return false;
   }

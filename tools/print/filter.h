@@ -65,6 +65,7 @@ class Filter {
   const rows::Bodies& bodies_;
   bool backward_;
   rows::UnitMap<bool> units_;
+  std::set<const reader::Log*> surveyed_;
   u64 unknown_ = 0;
 };
 

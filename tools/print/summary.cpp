@@ -1,21 +1,23 @@
 #include "tools/print/summary.h"
 
+#include "codec/framing/type_names.h"
+
 namespace arclog::print {
 namespace {
 
-std::string_view name_of(Unit::Outcome outcome) {
+std::string_view outcome_name(Unit::Outcome outcome) {
   constexpr std::array kNames{"inflight",  "indoubt", "in-commit", "in-abort",
                               "committed", "aborted", "unknown"};
   return kNames.at(static_cast<size_t>(outcome));
 }
 
-void write_object(TextOut& out, u64 object, LogFormat format) {
-  const auto [database, space] = split_object(object, format);
-  format == LogFormat::postgresql_wal ? out << database << '/' << space
-                                      : (out.hex(database, 4) << '.').hex(space, 4);
-}
-
 }  // namespace
+
+std::string_view SummaryWriter::name_of(u64 object, LogFormat format) {
+  std::string& name = names_[object];
+  name = name.empty() ? object_label(format, object) : name;
+  return name;
+}
 
 void SummaryWriter::section(std::string_view key, std::string_view title) {
   if (json_) {
@@ -40,15 +42,14 @@ void SummaryWriter::write(std::string_view name, const Point& point) {
     return;
   }
   out_ << ",\"" << name << R"(_rba":")" << point.position << R"(",")" << name << R"(_lrsn":)";
-  point.lrsn&& point.format != LogFormat::postgresql_wal ? out_ << '"' << *point.lrsn << '"'
-                                                         : out_ << "null";
+  point.lrsn&& is_db2z(point.format) ? out_ << '"' << *point.lrsn << '"' : out_ << "null";
   out_ << ",\"" << name << R"(_time":)";
   time.empty() ? out_ << "null" : out_.quoted(time);
 }
 
 void SummaryWriter::write_json(const Unit& unit) {
   out_ << R"("urid":")" << unit.id << R"(","member":)" << unit.first.member << R"(,"outcome":")"
-       << name_of(unit.outcome) << R"(","complete":)" << (unit.complete ? "true" : "false");
+       << outcome_name(unit.outcome) << R"(","complete":)" << (unit.complete ? "true" : "false");
   for (const auto& [key, field] : {std::pair{R"(,"plan":)", &rows::Identity::plan},
                                    {R"(,"authid":)", &rows::Identity::authid},
                                    {R"(,"correlation":)", &rows::Identity::correlation},
@@ -60,8 +61,8 @@ void SummaryWriter::write_json(const Unit& unit) {
   write("end", unit.last);
   out_ << R"(,"records":)" << unit.records << R"(,"bytes":)" << unit.bytes << R"(,"objects":{)";
   for (const auto& object : unit.objects) {
-    write_object(out_ << (&object == unit.objects.data() ? "\"" : ",\""), object.first,
-                 unit.first.format);
+    out_ << (&object == unit.objects.data() ? "\"" : ",\"")
+         << name_of(object.first, unit.first.format);
     out_ << "\":" << object.second;
   }
   out_ << "}}";
@@ -73,7 +74,7 @@ void SummaryWriter::write_text(const Unit& unit) {
   if (unit.first.member != 0) {
     out_ << "  member " << unit.first.member;
   }
-  out_ << "  " << name_of(unit.outcome) << (unit.complete || is_wal ? "" : " (partial)");
+  out_ << "  " << outcome_name(unit.outcome) << (unit.complete || is_wal ? "" : " (partial)");
   if (const auto& who = unit.who) {
     out_ << "  plan " << who->plan << "  authid " << who->authid << "  correlation "
          << who->correlation << "  connection " << who->connection;
@@ -83,8 +84,8 @@ void SummaryWriter::write_text(const Unit& unit) {
   write("to", unit.last);
   out_ << "\n    " << unit.records << " records, " << unit.bytes << " bytes";
   for (const auto& object : unit.objects) {
-    write_object(out_ << (&object == unit.objects.data() ? ", changes to " : ", "), object.first,
-                 unit.first.format);
+    out_ << (&object == unit.objects.data() ? ", changes to " : ", ")
+         << name_of(object.first, unit.first.format);
     out_ << " (" << object.second << ')';
   }
   out_ << '\n';

@@ -36,13 +36,13 @@ Unit& UnitSurvey::unit_of(Rba id, const LogRecord& record, const reader::Log& lo
   }
   unit.id = id;
   unit.first = unit.last = point_of(record);
-  unit.complete = record.role == Role::begin;
+  unit.complete = record.role == Role::begin || record.starts_unit;
   if (record.role == Role::begin) {
     if (!quiet_.empty() && !quiet_.back().first.until && open_.size() == 1) {
       quiet_.back().first.until = unit.first;
     }
     unit.who = bodies_.identity(record);
-  } else if (record.format != LogFormat::postgresql_wal) {
+  } else if (is_db2z(record.format)) {
     // It has been open all along, unseen.
     quiet_.resize(std::min(quiet_.size(), members_[&log].known_from));
     for (auto& [other, member] : members_) {
@@ -57,8 +57,7 @@ Unit& UnitSurvey::unit_of(Rba id, const LogRecord& record, const reader::Log& lo
 }
 
 void UnitSurvey::start_at(const reader::Log& log, Rba position) {
-  if (position <= log.rbas().first || position > log.rbas().last ||
-      log.format() == LogFormat::postgresql_wal) {
+  if (position <= log.rbas().first || position > log.rbas().last || !is_db2z(log.format())) {
     return;
   }
   std::set<Rba> ended;
@@ -113,13 +112,16 @@ void UnitSurvey::add(const LogRecord& record, const reader::Log& log, bool selec
   if (!record.ends_unit) {
     return;
   }
+  if (states_positions(record.format) && !unit.who) {
+    unit.who = rows::identity_of(record);
+  }
   end(log, record.unit, record);
   if (record.format == LogFormat::postgresql_wal) {
     const Bytes children = wal::outcome_of(record.bytes).value_or(wal::Outcome{}).subtransactions;
     for (size_t at = 0; at < children.size(); at += sizeof(u32)) {
       end(log, {0, load_little<u32>(&children[at])}, record);
     }
-  } else if (open_.empty()) {
+  } else if (open_.empty() && is_db2z(record.format)) {
     quiet_.push_back({{point_of(record)},
                       static_cast<size_t>(std::ranges::count_if(
                           members_, [](const auto& it) { return !it.second.proved; }))});
@@ -129,7 +131,7 @@ void UnitSurvey::add(const LogRecord& record, const reader::Log& log, bool selec
 void UnitSurvey::end(const reader::Log& log, Rba id, const LogRecord& record) {
   if (auto node = open_.extract({&log, id})) {
     node.mapped().last = point_of(record);
-    node.mapped().outcome = record.role == Role::commit ? Outcome::committed : Outcome::aborted;
+    node.mapped().outcome = record.role == Role::rollback ? Outcome::aborted : Outcome::committed;
     on_end_(node.mapped());
   }
 }

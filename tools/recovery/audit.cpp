@@ -37,8 +37,8 @@ std::vector<size_t> changed_columns(const rows::Change& change) {
   std::vector<size_t> changed;
   const Row* row = change.after != nullptr ? change.after : change.before;
   for (size_t at = 0; row != nullptr && at < change.table->columns.size(); ++at) {
-    if (change.operation == rows::Operation::update ? !row->same(at, *change.before)
-                                                    : row->state(at) != Row::State::absent) {
+    if (change.operation == rows::Operation::update ? row->has(at) && !row->same(at, *change.before)
+                                                    : row->has(at)) {
       changed.push_back(at);
     }
   }
@@ -61,8 +61,21 @@ std::string value_text(const rows::Table& table, const Row* row, size_t column) 
   return quoted + "'";
 }
 
+const Row* keyed_row(const rows::Change& change) {
+  for (const Row* row : {change.before, change.after}) {
+    if (row != nullptr &&
+        std::ranges::all_of(change.table->key, [&](size_t at) { return row->has(at); })) {
+      return row;
+    }
+  }
+  return nullptr;
+}
+
 std::string key_text(const rows::Change& change) {
-  const Row* row = change.before != nullptr ? change.before : change.after;
+  if (change.operation == rows::Operation::truncate) {
+    return "all rows";
+  }
+  const Row* row = keyed_row(change);
   std::vector<std::string> parts;
   for (const size_t at :
        row != nullptr ? std::span(change.table->key) : std::span<const size_t>()) {
@@ -73,7 +86,8 @@ std::string key_text(const rows::Change& change) {
 }
 
 std::string describe(const rows::Commit& commit, const rows::Change& change, print::Clock& clock) {
-  return fmt::format("{}  {}  {}  {} {}  {}  RBA {}{}", clock.text(clock.time_of(commit.lrsn)),
+  return fmt::format("{}  {}  {}  {} {}  {}  RBA {}{}",
+                     clock.text(clock.time_of(commit.lrsn, commit.format)),
                      commit.who ? commit.who->authid : "?", commit.who ? commit.who->plan : "?",
                      rows::kOperationNames[static_cast<size_t>(change.operation)],
                      change.table->label(), key_text(change), to_string(change.position),
@@ -86,7 +100,7 @@ std::optional<Definition> definition_of(const rows::Change& change) {
   const auto* known = table.schema == "SYSIBM"
                           ? std::ranges::find(kCatalogTables, table.name, &CatalogTable::name)
                           : kCatalogTables.end();
-  if (known == kCatalogTables.end()) {
+  if (known == kCatalogTables.end() || change.operation == rows::Operation::truncate) {
     return std::nullopt;
   }
   const Row* row = change.after != nullptr ? change.after : change.before;

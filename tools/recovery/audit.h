@@ -23,6 +23,9 @@ struct Definition {
 
 std::optional<Definition> definition_of(const rows::Change& change);
 
+/// The first of its rows that has the key, or null.
+const rows::Row* keyed_row(const rows::Change& change);
+
 /// Who made a change and when, and to which row.
 std::string describe(const rows::Commit& commit, const rows::Change& change, print::Clock& clock);
 

@@ -32,12 +32,12 @@ void ChangeJson::write_head(const rows::Commit& commit, const rows::Change& chan
   if (const std::pair key(commit.member, commit.position);
       std::exchange(commit_, key) != key || unit_.empty()) {
     const auto name = [&](const std::string rows::Identity::* field) {
-      return commit.who ? as_json(*commit.who.*field) : "null";
+      return commit.who && !(*commit.who.*field).empty() ? as_json(*commit.who.*field) : "null";
     };
     unit_ = fmt::format(R"(","urid":"{}","commit_rba":"{}","time":"{}","plan":{},"authid":{})",
                         to_string(commit.unit), to_string(commit.position),
-                        clock_.text(clock_.time_of(commit.lrsn)), name(&rows::Identity::plan),
-                        name(&rows::Identity::authid));
+                        clock_.text(clock_.time_of(commit.lrsn, commit.format)),
+                        name(&rows::Identity::plan), name(&rows::Identity::authid));
   }
   out_ << R"({"member":)" << commit.member << R"(,"rba":")" << change.position << unit_
        << names_of(*change.table).table
@@ -66,7 +66,7 @@ void ChangeJson::write_row(const rows::Table& table, const rows::Row* row) {
   size_t comma = 1;
   out_ << '{';
   for (size_t at = 0; at < table.columns.size(); ++at) {
-    if (row->state(at) != rows::Row::State::absent) {
+    if (row->has(at)) {
       out_ << std::string_view(names.columns[at]).substr(std::exchange(comma, 0));
       write_value(table.columns[at], row, at);
     }

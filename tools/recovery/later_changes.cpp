@@ -63,11 +63,11 @@ void LaterChanges::add_selected(const Marks& marks) {
   ++count_;
 }
 
-void LaterChanges::add_other(const rows::Change& change,
+void LaterChanges::add_other(const rows::Change& change, bool has_key,
                              const std::function<std::string()>& describe) {
   // A place is used again for other rows, so it counts only where the key is not known.
   Marks marks = marks_of(change);
-  marks.back() = change.partial ? marks.back() : 0;
+  marks = has_key ? Marks{marks[0], marks[1]} : Marks{0, 0, marks[2]};
   if (std::ranges::any_of(marks, [&](u64 mark) {
         return mark != 0 && (bits_of(mark) & ~filter_.get()[mark % kFilterWords]) == 0;
       })) {

@@ -20,7 +20,8 @@ class LaterChanges {
 
   /// Both take changes in commit order.
   void add_selected(const Marks& marks);
-  void add_other(const rows::Change& change, const std::function<std::string()>& describe);
+  void add_other(const rows::Change& change, bool has_key,
+                 const std::function<std::string()>& describe);
   [[nodiscard]] bool has_selected() const { return count_ != 0; }
 
   /// After the last change: tells of each, and returns their number.

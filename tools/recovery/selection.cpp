@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "codec/framing/type_names.h"
+
 namespace arclog::recovery {
 
 std::vector<bool> ChangeFilter::tables_in(const rows::Catalog& catalog) const {
@@ -44,7 +46,7 @@ bool Selector::begin(const rows::Commit& commit) {
               commit.lrsn <= range.to_clock.value_or(commit.lrsn);
   is_selected_ = in_range_ && admits(commit.unit, commit.who);
   counted_ = false;
-  if (in_range_ && !commit.who && !commit.cut && !filter_.who.empty()) {
+  if (in_range_ && !commit.who && !commit.cut && !filter_.who.empty() && is_db2z(commit.format)) {
     throw Error(Fault::damaged,
                 fmt::format("the Begin-UR record at RBA {} has no plan and authorization id where "
                             "the layout has them. See 'arclog layout'",
@@ -65,7 +67,8 @@ void Selector::change(const rows::Commit& commit, const rows::Change& change) {
     return consumer_.other(commit, change);
   }
   if (!std::exchange(counted_, true) && !commit.cut &&
-      (filter_.range.from > commit.unit || filter_.range.from_clock > commit.began)) {
+      ((is_db2z(commit.format) && filter_.range.from > commit.unit) ||
+       filter_.range.from_clock > commit.began)) {
     earlier.add([&] { return to_string(commit.unit); });
   }
   latest = commit.lrsn;
@@ -78,15 +81,17 @@ void Selector::change(const rows::Commit& commit, const rows::Change& change) {
   consumer_.selected(commit, change);
 }
 
-void Selector::hazard(const rows::Commit& /*commit*/, const rows::Hazard& hazard) {
+void Selector::hazard(const rows::Commit& commit, const rows::Hazard& hazard) {
   if (!is_selected_ && !consumer_.concerns(hazard)) {
     return;
   }
   (hazard.is_unread_log ? unread : hazards).add([&] {
-    return fmt::format("{} at RBA {}{}", hazard.what, to_string(hazard.position),
-                       hazard.object != 0 ? fmt::format(", on DBID {}, PSID {}",
-                                                        hazard.object >> 16, hazard.object & 0xFFFF)
-                                          : "");
+    return fmt::format(
+        "{} at RBA {}{}", hazard.what, to_string(hazard.position),
+        hazard.object != 0
+            ? ", on " + (hazard.table != nullptr ? hazard.table->label()
+                                                 : object_label(commit.format, hazard.object))
+            : "");
   });
 }
 

@@ -227,8 +227,9 @@ void SqlWriter::add_change(Text& text, const rows::Table& table, const Row* from
         });
   }
   text << "WHERE";
-  const auto guards = [&](const rows::Column& column, size_t) {
-    return column.type != Type::floating || column.key_order != 0 || table.key.empty();
+  const auto guards = [&](const rows::Column& column, size_t at) {
+    return from->has(at) && ((column.type != Type::floating && !column.large) ||
+                             column.key_order != 0 || table.key.empty());
   };
   for_columns("AND", guards, [&](Text& out, const rows::Column& column, size_t at) {
     add_literal(out << names.columns[at] << (from->state(at) == Row::State::value ? "=" : "IS"),
@@ -238,6 +239,9 @@ void SqlWriter::add_change(Text& text, const rows::Table& table, const Row* from
 
 std::string SqlWriter::statement(const rows::Table& table, const Row* from, const Row* to) const {
   Text text(options_.dialect == Dialect::db2);
+  if (from == nullptr && to == nullptr) {
+    return (text << "DELETE FROM" << name_of(table)).finish();
+  }
   if (options_.dialect == Dialect::sqlite) {
     add_change(text, table, from, to);
     return text.finish() + "INSERT INTO arclog_misses SELECT changes() WHERE changes() <> 1;\n";

@@ -23,8 +23,8 @@ class SqlWriter {
   /// As lines that no reader takes for anything else.
   [[nodiscard]] std::string comment(const std::string& text) const;
 
-  /// Turns the row `from` into `to`. One of them may be null. A value that the dialect cannot hold
-  /// is Fault::damaged.
+  /// Turns the row `from` into `to`. With neither, it empties the table. A value that the dialect
+  /// cannot hold is Fault::damaged.
   [[nodiscard]] std::string statement(const rows::Table& table, const rows::Row* from,
                                       const rows::Row* to) const;
   [[nodiscard]] std::string name_of(const rows::Table& table) const;

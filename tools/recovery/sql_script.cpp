@@ -11,10 +11,26 @@ using rows::Change;
 /// Stands in front of each entry of the spool. A unit's heading has no marks.
 using Head = std::array<u8, sizeof(Marks)>;
 
+/// Whether the log has all that a statement from one row to the other needs.
+bool suffices(const rows::Table& table, const rows::Row* from, const rows::Row* to) {
+  for (size_t at = 0; at < table.columns.size(); ++at) {
+    const rows::Column& column = table.columns[at];
+    const bool is_key = table.key.empty() || column.key_order != 0;
+    const bool unchanged = from != nullptr && from->state(at) == rows::Row::State::absent &&
+                           to != nullptr && to->state(at) == rows::Row::State::absent;
+    if (column.type != rows::Type::opaque && ((from != nullptr && is_key && !from->has(at)) ||
+                                              (to != nullptr && !to->has(at) && !unchanged))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 bool changes_nothing(const Change& change) {
   for (size_t at = 0;
        change.operation == rows::Operation::update && at < change.table->columns.size(); ++at) {
-    if (!change.before->same(at, *change.after)) {
+    if (!change.before->same(at, *change.after) ||
+        change.after->state(at) == rows::Row::State::unreadable) {
       return false;
     }
   }
@@ -24,9 +40,20 @@ bool changes_nothing(const Change& change) {
 }  // namespace
 
 void SqlScript::selected(const rows::Commit& commit, const Change& change) {
-  const Time time = clock_.time_of(commit.lrsn);
+  const Time time = clock_.time_of(commit.lrsn, commit.format);
   tables_.try_emplace(change.table->index, Use{change.table, time});
   if (change.partial || changes_nothing(change)) {
+    return;
+  }
+  if (const bool truncates = change.operation == rows::Operation::truncate;
+      truncates ? undoes_
+                : !suffices(*change.table, undoes_ ? change.after : change.before,
+                            undoes_ ? change.before : change.after)) {
+    lacking_.add([&] {
+      return fmt::format("the {} of {} at RBA {}",
+                         rows::kOperationNames[static_cast<size_t>(change.operation)],
+                         change.table->label(), to_string(change.position));
+    });
     return;
   }
   if (const std::pair key(commit.member, commit.position);
@@ -62,13 +89,27 @@ void SqlScript::end_unit() {
 }
 
 void SqlScript::other(const rows::Commit& commit, const Change& change) {
-  if (wants_others() && (change.partial || !changes_nothing(change))) {
-    later_.add_other(change, [&] { return describe(commit, change, clock_); });
+  const bool has_key =
+      change.partial ||
+      (keyed_row(change) != nullptr &&
+       keyed_row(change) == (change.before != nullptr ? change.before : change.after));
+  if (wants_others() && change.operation == rows::Operation::truncate &&
+      tables_.contains(change.table->index)) {
+    lacking_.add([&] {
+      return fmt::format("the later truncate of {} at RBA {}", change.table->label(),
+                         to_string(change.position));
+    });
+  } else if (wants_others() && (change.partial || !changes_nothing(change))) {
+    later_.add_other(change, has_key && !change.partial,
+                     [&] { return describe(commit, change, clock_); });
   }
 }
 
 std::vector<std::string> SqlScript::obstacles() const {
   std::vector<std::string> found;
+  if (lacking_.count != 0) {
+    found.push_back("the log does not have all the values of " + lacking_.text());
+  }
   std::map<std::string, const rows::Table*> by_name;
   for (const auto& [index, use] : tables_) {
     const rows::Table& table = *use.table;

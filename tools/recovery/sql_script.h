@@ -19,8 +19,9 @@ class SqlScript final : public Consumer {
   void other(const rows::Commit& commit, const rows::Change& change) override;
 
   [[nodiscard]] bool concerns(const rows::Hazard& hazard) const override {
-    return std::ranges::any_of(
-        tables_, [&](const auto& it) { return it.second.table->object() == hazard.object; });
+    return !hazard.is_unread_log && std::ranges::any_of(tables_, [&](const auto& it) {
+      return it.second.table->object() == hazard.object;
+    });
   }
 
   /// For an undo: tells of each change by others to a row after a selected one, and counts them.
@@ -50,6 +51,7 @@ class SqlScript final : public Consumer {
   std::map<size_t, Use> tables_;
   std::pair<u32, Rba> commit_;
   std::string heading_;
+  Cases lacking_;
 };
 
 }  // namespace arclog::recovery

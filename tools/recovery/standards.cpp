@@ -4,6 +4,8 @@
 
 #include "bsds/text.h"
 #include "codec/base/settings.h"
+#include "codec/framing/ibmi/entry.h"
+#include "codec/framing/type_names.h"
 #include "codec/rows/unit_key.h"
 #include "tools/print/sysin.h"
 
@@ -54,6 +56,9 @@ class Survey {
       : bodies_(bodies), thresholds_(thresholds) {}
 
   void add(const LogRecord& record, const reader::Log& log) {
+    if (states_positions(record.format)) [[unlikely]] {
+      return add_entry(record, log);
+    }
     const bool is_row = rows::is_data_change(record);
     if (is_row) {
       add_row(record);
@@ -108,6 +113,43 @@ class Survey {
     const Lrsn now = record.lrsn.value_or(Lrsn{});
     return (slot.key.log == nullptr ? slot : others_[key]) = {key, nullptr, record.member, now,
                                                               now};
+  }
+
+  /// A journal names programs, and Db2 LUW only authorization ids, at the end of a unit.
+  void add_entry(const LogRecord& record, const reader::Log& log) {
+    clock_ = record.lrsn.value_or(clock_);
+    report.has_page_sets = false;
+    const bool is_row = record.role == Role::change || record.role == Role::compensation;
+    if (!is_row && !record.ends_unit && record.role != Role::begin) {
+      return;
+    }
+    const bool is_journal = family_of(record.format) == Family::ibmi;
+    const bool is_alone = is_journal ? record.unit == Rba{} : record.ends_unit && is_row;
+    Unit& unit = unit_of({&log, is_alone ? Rba{} : record.unit}, record);
+    unit.first = unit.first != Lrsn{} ? unit.first : clock_;
+    unit.last = unit.first != Lrsn{} ? clock_ : Lrsn{};
+    if (is_row) {
+      SpaceUse& space = space_of(record.object.value_or(0));
+      space.name = !space.name.empty() ? space.name
+                   : is_journal        ? ibmi::Entry(record).table()
+                                       : object_label(record.format, record.object.value_or(0));
+      count_change(space, record.position, clock_);
+      unit.rows += record.role == Role::change ? 1 : 0;
+    }
+    if (const auto who = unit.plan == nullptr ? rows::identity_of(record) : std::nullopt) {
+      unit.plan = &report.plans[is_journal ? who->plan : who->authid];
+    }
+    if (record.ends_unit || is_alone) {
+      end(unit, record.role == Role::rollback);
+    }
+  }
+
+  static void count_change(SpaceUse& space, Rba position, Lrsn clock) {
+    space.changes += !space.copy || (std::holds_alternative<Rba>(*space.copy)
+                                         ? position >= std::get<Rba>(*space.copy)
+                                         : clock >= std::get<Lrsn>(*space.copy))
+                         ? 1U
+                         : 0U;
   }
 
   PlanUse& plan_of(const LogRecord& record) {
@@ -165,11 +207,7 @@ class Survey {
       throw Error(Fault::usage,
                   "in a data sharing group, give an image copy's point as lrsn:HEX or a time");
     }
-    space.changes += !space.copy || (std::holds_alternative<Rba>(*space.copy)
-                                         ? record.position >= std::get<Rba>(*space.copy)
-                                         : record.lrsn >= std::get<Lrsn>(*space.copy))
-                         ? 1U
-                         : 0U;
+    count_change(space, record.position, record.lrsn.value_or(Lrsn{}));
   }
 
   void add_outside_unit(const LogRecord& record, const reader::Log& log) {
@@ -187,6 +225,7 @@ class Survey {
   const Thresholds& thresholds_;
   std::vector<Unit> slots_ = std::vector<Unit>(size_t{1} << kSlotBits);
   rows::UnitMap<Unit> others_;
+  Lrsn clock_;
   std::unordered_map<u64, PlanUse*> plans_;  ///< By the logged name.
   std::vector<std::pair<u64, SpaceUse*>> recent_ =
       std::vector<std::pair<u64, SpaceUse*>>(size_t{1} << kSlotBits);
@@ -214,8 +253,9 @@ void judge(StandardsReport& report, const Thresholds& thresholds) {
   std::erase_if(report.spaces, [](const auto& it) { return it.second.changes == 0; });
   for (const auto& [object, use] : report.spaces) {
     check("changes_since_copy",
-          fmt::format("{:04X}.{:04X}{}{}", object >> 16, object & 0xFFFF,
-                      use.name.empty() ? "" : " ", use.name),
+          !report.has_page_sets ? use.name
+                                : fmt::format("{:04X}.{:04X}{}{}", object >> 16, object & 0xFFFF,
+                                              use.name.empty() ? "" : " ", use.name),
           static_cast<double>(use.changes), thresholds.changes_since_copy, std::nullopt);
   }
 }
@@ -258,9 +298,9 @@ StandardsReport check_standards(reader::Reader& log, const rows::Bodies& bodies,
   for (Status status = log.next(); status != Status::end; status = log.next()) {
     if (status < Status::end) [[likely]] {
       const LogRecord& record = log.record();
-      if (takes_all ||
-          (record.unit == Rba{} ? record.role != Role::open_unit
-                                : units.admits(record, log.log()) && admits_row(record))) {
+      if (takes_all || (record.unit == Rba{} && is_db2z(record.format)
+                            ? record.role != Role::open_unit
+                            : units.admits(record, log.log()) && admits_row(record))) {
         survey.add(record, log.log());
       }
     } else {

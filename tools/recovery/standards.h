@@ -63,6 +63,7 @@ struct StandardsReport {
   std::map<std::string, PlanUse> plans;
   std::map<u64, SpaceUse> spaces;
   std::vector<Violation> violations;
+  bool has_page_sets = true;  ///< If not, the spaces are tables, and have only their names.
 };
 
 struct UnitFilter {

@@ -31,10 +31,15 @@ Share object_share(Family family, u64 object, std::string name,
   if (object == 0) {
     return {.name = "commits and other records"};
   }
+  if (family == Family::ibmi) {
+    return {.name = name.empty() ? object_label(LogFormat::ibmi_buffer, object) : name};
+  }
   const auto [database, space] = split_object(
       object, family == Family::wal ? LogFormat::postgresql_wal : LogFormat::db2z_extended);
   std::string ids = family == Family::wal ? fmt::format("database {}, file {}", database, space)
-                                          : fmt::format("DBID {}, PSID {}", database, space);
+                    : family == Family::luw
+                        ? fmt::format("table space {}, table {}", database, space)
+                        : fmt::format("DBID {}, PSID {}", database, space);
   if (const auto title = catalog.find(database << 32 | space); title != catalog.end()) {
     const std::string tables = fmt::format("{}", fmt::join(title->second.tables, ", "));
     name = !title->second.space.empty() ? title->second.space : name.empty() ? tables : name;
@@ -128,9 +133,10 @@ void Breakdown::finish(const Contents& contents, const std::map<u64, ObjectTitle
     const auto& [scope, family, object, copy] = key;
     const auto logged = names.find({scope, object});
     const std::string name =
-        logged != names.end()
-            ? logged_name(logged->second, ebcdic ? *ebcdic : ebcdic.emplace("IBM037"))
-            : "";
+        logged == names.end() ? ""
+        : family == Family::ibmi
+            ? std::string(logged->second.begin(), logged->second.end())
+            : logged_name(logged->second, ebcdic ? *ebcdic : ebcdic.emplace("IBM037"));
     Share& share = report.objects.emplace_back(object_share(family, object, name, catalog));
     share.copy = copy;
     share.usage = usage;

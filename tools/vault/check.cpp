@@ -127,6 +127,10 @@ std::vector<Finding> check_chains(const Vault& vault, const Contents& contents,
     }
     if (log.family == Family::wal) {
       check_wal(vault, contents, log, pool, findings);
+    } else if (states_positions(log.family)) {
+      for (const Range<Rba>& gap : log.gaps.ranges()) {
+        findings.push_back({"gap", log.label, "no archive holds RBA " + to_string(gap), gap});
+      }
     } else {
       check_db2z(log, map_of(log, maps), findings);
     }

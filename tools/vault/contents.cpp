@@ -47,7 +47,11 @@ bool Log::answers_to(const std::string& word) const {
 }
 
 std::string Log::track_name(u32 track) const {
-  return fmt::format("{} {}", family == Family::wal ? "timeline" : "copy", track);
+  return fmt::format("{} {}",
+                     family == Family::wal    ? "timeline"
+                     : family == Family::db2z ? "copy"
+                                              : "chain",
+                     track);
 }
 
 const Stored& Log::newest() const {
@@ -55,8 +59,8 @@ const Stored& Log::newest() const {
   const auto age = [](const Stored* file) {
     return std::pair(file->summary.extent.lrsns, file->rbas());
   };
-  return *(family == Family::wal ? tracks.rbegin()->second.back()
-                                 : std::ranges::max(chain, {}, age));
+  return *(family != Family::db2z ? tracks.rbegin()->second.back()
+                                  : std::ranges::max(chain, {}, age));
 }
 
 Contents::Contents(const Vault& vault, const Workers& workers, const Visitor& visit) {

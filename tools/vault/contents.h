@@ -24,6 +24,8 @@ struct Log {
   Track chain;                  ///< All tracks together, with each archive in only one copy.
   Track unplaced;               ///< Unreadable, no log, or of another cluster.
 
+  RbaSet gaps{};  ///< Only of Db2 LUW and IBM i, on the way to the latest chain.
+
   /// By its label, its source, a prefix, a qualifier of one, or "member" and its id.
   [[nodiscard]] bool answers_to(const std::string& word) const;
   /// As in "copy 2" or "timeline 1".

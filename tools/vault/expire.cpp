@@ -23,7 +23,7 @@ Rba lowest_start(std::span<const Stored* const> files) {
 
 void add_policy(const Log& log, const Retention& retention, Restraints& restraints) {
   Track by_age = log.chain;
-  if (log.family == Family::wal) {
+  if (log.family != Family::db2z) {
     std::ranges::stable_sort(by_age, {}, &Stored::track);
   } else {
     std::ranges::stable_sort(by_age, {}, &Stored::dated);

@@ -126,6 +126,16 @@ Log log_of(std::vector<Series*> members) {
   Log log{.family = members[0]->key.family, .source = members[0]->key.source};
   if (log.family == Family::db2z) {
     number_copies(members);
+  } else if (states_positions(log.family) && !members[0]->placed.empty()) {
+    log.gaps = link_stored(members[0]->placed);
+    std::set<std::optional<u32>> chains;
+    for (const Stored* file : members[0]->placed) {
+      chains.insert(file->summary.stream.member);
+    }
+    for (Stored* file : members[0]->placed) {
+      file->track =
+          static_cast<u32>(std::distance(chains.begin(), chains.find(file->summary.stream.member)));
+    }
   }
   for (const Series* series : members) {
     log.prefixes.insert(log.family == Family::wal ? "WAL" : series->key.prefix);
@@ -138,7 +148,7 @@ Log log_of(std::vector<Series*> members) {
   for (auto& [number, track] : log.tracks) {
     std::ranges::stable_sort(track, ends_earlier);
     std::ranges::copy_if(track, std::back_inserter(log.chain), [&](const Stored* file) {
-      return log.family == Family::wal || seen.insert(identity(*file)).second;
+      return log.family != Family::db2z || seen.insert(identity(*file)).second;
     });
   }
   std::ranges::stable_sort(log.chain, ends_earlier);
@@ -146,7 +156,7 @@ Log log_of(std::vector<Series*> members) {
       log.tracks.empty() ? members[0]->key : log.tracks.begin()->second.back()->series;
   log.label = (log.source.empty() ? "" : log.source + "/") +
               (log.family == Family::wal ? "WAL" : key.prefix) +
-              (key.member != 0 ? fmt::format(":{}", key.member) : "");
+              (key.member != 0 && log.family == Family::db2z ? fmt::format(":{}", key.member) : "");
   if (log.family == Family::db2z && !log.chain.empty()) {
     log.member = log.newest().summary.stream.member.value_or(0);
   }

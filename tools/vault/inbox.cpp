@@ -12,7 +12,7 @@
 
 #include "bsds/names.h"
 #include "bsds/text.h"
-#include "tools/vault/vault.h"
+#include "tools/vault/luw_logs.h"
 
 namespace arclog::vault {
 namespace {
@@ -91,10 +91,14 @@ Inbox::Look Inbox::look() {
   for (std::string& name : list_folder(files_, folder_)) {
     entries_.try_emplace(std::move(name));
   }
+  for (std::string& name : list_disk_tree(folder_)) {
+    entries_.try_emplace(std::move(name));
+  }
   Look look;
   for (auto it = entries_.begin(); it != entries_.end();) {
     const std::optional<struct stat> status = status_of(folder_ / it->first);
-    if (!status || !S_ISREG(status->st_mode) || is_temporary(it->first)) {
+    if (!status || !S_ISREG(status->st_mode) || is_temporary(Path(it->first).filename()) ||
+        is_active_log(folder_ / it->first)) {
       it = entries_.erase(it);
       continue;
     }
@@ -144,7 +148,7 @@ void Inbox::wait(bool settling) const {
 }
 
 void Inbox::postpone(const Path& path) {
-  entries_[path.filename()].not_before = Clock::now() + kRetry;
+  entries_[path.lexically_relative(folder_)].not_before = Clock::now() + kRetry;
 }
 
 Path Inbox::set_aside(const Path& path) {

@@ -7,7 +7,7 @@
 
 namespace arclog::vault {
 
-/// A folder into which senders rename finished files.
+/// A folder into which senders rename finished files, or the root of a Db2 LUW archive tree.
 ///
 /// A file that is seen to be renamed there is ready at once, and one that is seen to be written
 /// under its name never is. Any other, such as one that was there first, must have been left alone

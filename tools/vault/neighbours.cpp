@@ -25,7 +25,9 @@ std::optional<Stored> search(const Vault& vault, const Stored& file, bool before
     return !name.ends_with(kArchiveSuffix) ||
            (file.series.family == Family::db2z
                 ? !bsds::upper_case(name).starts_with(bsds::upper_case(start))
-                : !wal::SegmentName::parse(name.substr(0, name.size() - kArchiveSuffix.size())));
+                : file.series.family == Family::wal &&
+                      !wal::SegmentName::parse(
+                          name.substr(0, name.size() - kArchiveSuffix.size())));
   });
   std::ranges::sort(names, std::greater());
   size_t read = 0;
@@ -50,7 +52,7 @@ std::optional<std::string> name_before(const Stored& file) {
   if (const u32 size = file.summary.stream.segment_size; size != 0) {
     return wal::SegmentName::at(file.track, file.rbas().first - 1, size).text();
   }
-  std::string name = file.name;
+  std::string name = file.name.substr(0, file.name.find('~'));
   for (size_t at = name.find_last_of("0123456789"); at < name.size() && bsds::is_digit(name[at]);
        --at) {
     if (name[at] != '0') {
@@ -80,6 +82,13 @@ void write_newest(const Vault& vault, const Path& note, const std::string& name)
 }
 
 std::string misfit(const Stored& before, const Stored& file) {
+  if (states_positions(file.series.family)) {
+    std::array pair{before, file};
+    const RbaSet gaps = link_stored(std::array{pair.data(), &pair[1]});
+    return gaps.empty() ? ""
+                        : fmt::format("there is a gap between {} and it: the vault lacks RBA {}",
+                                      before.name, to_string(gaps.ranges()[0]));
+  }
   const Rba next = before.rbas().last + 1;
   if (next < file.rbas().first) {
     const Range<Rba> gap{next, file.rbas().first - 1};
@@ -96,7 +105,7 @@ std::string misfit(const Stored& before, const Stored& file) {
 
 void require_same_cluster(const Vault& vault, const Stored& file, WorkspacePool& pool) {
   const u64 system = file.summary.stream.system;
-  if (system == 0) {
+  if (system == 0 || file.series.family != Family::wal) {
     return;
   }
   const auto as_note = [](u64 id) { return fmt::format("{}\n", id); };

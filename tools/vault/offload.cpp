@@ -2,7 +2,10 @@
 
 #include "codec/container/remains.h"
 #include "codec/container/writer.h"
+#include "codec/framing/luw/names.h"
+#include "codec/framing/luw/pages.h"
 #include "codec/reader/content.h"
+#include "tools/vault/luw_logs.h"
 #include "tools/vault/neighbours.h"
 #include "tools/vault/protect.h"
 
@@ -14,10 +17,10 @@ using container::Summary;
 class Offload {
  public:
   Offload(const Vault& vault, const InputFile& input, const Path& file_name,
-          const OffloadOptions& options, const Workers& workers)
+          const OffloadOptions& options, const Workers& workers, u32 version = 1)
       : vault_(vault), files_(vault.files()), input_(input), options_(options), workers_(workers) {
     const bool packed = file_name.extension() == kArchiveSuffix;
-    name_ = packed ? file_name.stem() : file_name;
+    name_ = luw::versioned(packed ? file_name.stem() : file_name, version);
     path_ = vault.path_of(name_);
     Content& content = content_.emplace(input.regular(), packed, workers.pool);
     original_ = &content.original();
@@ -51,6 +54,22 @@ class Offload {
     return *std::move(result);
   }
 
+  /// Whether the input and the stored file are Db2 LUW logs of one database and two chains.
+  [[nodiscard]] bool is_other_chain() const {
+    const InputFile stored(files_, path_);
+    const Content content(stored.regular(), true, workers_.pool);
+    std::array<std::array<u8, luw::kSeed + sizeof(u32)>, 2> heads{};
+    if (std::min(size_, content.original().size()) < heads[0].size()) {
+      return false;
+    }
+    original_->read_at(0, heads[0]);
+    content.original().read_at(0, heads[1]);
+    const auto agree = [&](size_t at) {
+      return load_big<u32>(&heads[0][at]) == load_big<u32>(&heads[1][at]);
+    };
+    return luw::is_extent_header(heads[0]) && agree(luw::kSeed) && !agree(luw::kChainTime);
+  }
+
  private:
   /// Does all but publish it.
   Stored write(OutputFile& out) {
@@ -77,7 +96,8 @@ class Offload {
     const u64 unit = file.series.family == Family::wal
                          ? std::max(file.summary.stream.segment_size, 1U)
                          : bsds::kIntervalSize;
-    if (options_.logs_only && file.series.family != Family::none && !file.flaws().empty() &&
+    if (options_.logs_only && file.series.family != Family::none &&
+        !states_positions(file.series.family) && !file.flaws().empty() &&
         (file.summary.stream.format == LogFormat::other || file.summary.log_size() % unit != 0)) {
       throw Error(Fault::damaged, file.flaws().at(0));
     }
@@ -163,7 +183,23 @@ class Offload {
 
 Offloaded offload(const Vault& vault, const InputFile& input, const std::string& file_name,
                   const OffloadOptions& options, const Workers& workers) {
-  return Offload(vault, input, file_name, options, workers).run();
+  const Path given = file_name;
+  const std::string name = given.extension() == kArchiveSuffix ? given.stem() : given;
+  std::vector<u32> versions =
+      luw::is_log_name(name) ? versions_of(vault, name) : std::vector<u32>{};
+  for (u32 version = versions.empty() ? 1 : versions.front();;) {
+    Offload attempt(vault, input, file_name, options, workers, version);
+    try {
+      return attempt.run();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::conflict || !luw::is_log_name(name) ||
+          !(options.keeps_versions || attempt.is_other_chain())) {
+        throw;
+      }
+    }
+    const auto later = std::ranges::upper_bound(versions, version);
+    version = later != versions.end() ? *later : version + 1;
+  }
 }
 
 }  // namespace arclog::vault

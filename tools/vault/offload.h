@@ -14,6 +14,9 @@ struct OffloadOptions {
   bool logs_only = false;
   /// Whether a wrapper that holds nothing but a log is dropped. The log then compresses far better.
   bool unwrap = false;
+  /// Whether other bytes under a Db2 LUW log's name are stored beside it, even if they show no
+  /// other chain.
+  bool keeps_versions = false;
   std::function<void(size_t)> on_read;
 };
 

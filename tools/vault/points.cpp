@@ -115,9 +115,10 @@ Rba position_from(const Log& log, const bsds::LogPoint& point) {
   if (found == log.chain.begin()) {
     return (*found)->rbas().first;
   }
-  // WAL has a clock only in its commits, so the time may lie after a segment's last one.
+  // WAL and Db2 LUW have a clock only in their commits, so the time may lie after a segment's last
+  // one.
   const Range<Rba> before = (*(found - 1))->rbas();
-  return log.family == Family::wal ? before.first : before.last + 1;
+  return log.family != Family::db2z ? before.first : before.last + 1;
 }
 
 Rba position_to(const Log& log, const bsds::LogPoint& point) {

@@ -78,10 +78,39 @@ std::set<u64> open_units(const Track& chain, Rba point, FileSystem& files, const
   return open;
 }
 
+/// Db2 LUW and IBM i: the file in which the oldest unit began that is open where the kept files
+/// start.
+std::vector<Restraint> units_across(const Log& log, Rba cut) {
+  std::map<u64, Rba> open;
+  std::optional<std::pair<Rba, u64>> oldest;
+  for (const Stored* file : log.chain) {
+    for (const container::EdgeUnit& unit : file->summary.units) {
+      const auto known = open.find(unit.id);
+      // One with no record in them may be Db2's own, or of a chain that was given up.
+      if (known != open.end() && file->rbas().last >= cut) {
+        oldest = std::min(oldest.value_or(std::pair(known->second, unit.id)),
+                          std::pair(known->second, unit.id));
+      }
+      if (unit.ends) {
+        open.erase(unit.id);
+      } else if (file->rbas().last < cut) {
+        open.try_emplace(unit.id, file->rbas().first);
+      }
+    }
+  }
+  return oldest ? std::vector<Restraint>{{oldest->first, "unit",
+                                          fmt::format("unit {} is open at the cut-off",
+                                                      to_string(Rba{0, oldest->second}))}}
+                : std::vector<Restraint>{};
+}
+
 }  // namespace
 
 std::vector<Restraint> restart_needs(const Log& log, Rba cut, const std::set<u64>& closed,
                                      FileSystem& files, const Workers& workers) {
+  if (states_positions(log.family)) {
+    return units_across(log, cut);
+  }
   const bool is_wal = log.family == Family::wal;
   const std::optional<Rba> checkpoint =
       is_wal ? last_wal_checkpoint(log, cut) : last_checkpoint(log.chain, cut);

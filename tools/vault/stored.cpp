@@ -2,6 +2,7 @@
 
 #include "bsds/text.h"
 #include "codec/container/parity.h"
+#include "codec/reader/link_volumes.h"
 
 namespace arclog::vault {
 namespace {
@@ -42,6 +43,19 @@ Stored::Stored(Path where, std::string from, container::Summary what)
       summary(std::move(what)),
       series{source} {
   const LogFormat format = summary.stream.format;
+  // A Db2 LUW file that was never written to has no place, and is no fault.
+  if (states_positions(format) && (summary.extent.positions || !summary.flaws.empty())) {
+    const std::vector<Receiver>& receivers = summary.sequence.receivers;
+    const std::string stem = receivers.empty() ? "" : reader::stem_of(receivers[0].name);
+    series = {source, family_of(format),
+              format == LogFormat::luw_extent   ? "LUW"
+              : format == LogFormat::luw_buffer ? "READLOG"
+              : stem.empty()                    ? "JOURNAL"
+                                                : stem,
+              static_cast<u32>(summary.stream.system)};
+    track = 1;
+    return;
+  }
   const std::optional<wal::SegmentName> segment = wal::SegmentName::parse(name);
   if (segment || (format == LogFormat::postgresql_wal && !wal::SegmentName::leading(name))) {
     series.family = Family::wal;
@@ -109,6 +123,26 @@ std::vector<std::string> Stored::flaws() const {
 
 bsds::ArchiveFile Stored::as_db2z() const {
   return bsds::describe_archive(path, {summary, stored_size, true}).value_or(bsds::ArchiveFile{});
+}
+
+RbaSet link_stored(std::span<Stored* const> files) {
+  reader::LogPlan plan;
+  std::map<Path, Stored*> by_path;
+  for (Stored* file : files) {
+    reader::place(file->summary, plan.volumes.emplace_back(reader::Volume{file->path, file->name}));
+    by_path[file->path] = file;
+  }
+  reader::link_volumes(plan);
+  std::vector<Range<Rba>> ranges;
+  for (const reader::Volume& volume : plan.volumes) {
+    Stored& file = *by_path[volume.path];
+    file.summary.extent.positions = {volume.rbas.first,
+                                     file.series.family == Family::luw
+                                         ? std::max(volume.rbas.last, file.rbas().last)
+                                         : volume.rbas.last};
+    ranges.push_back(volume.rbas);
+  }
+  return RbaSet(std::move(ranges)).gaps();
 }
 
 std::string describe_range(const Range<Rba>& range, u32 timeline, u32 segment_size) {

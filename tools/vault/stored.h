@@ -1,11 +1,10 @@
 #pragma once
 
 #include "bsds/archive_file.h"
+#include "codec/base/rba_set.h"
 #include "codec/framing/wal/names.h"
 
 namespace arclog::vault {
-
-enum class Family : u8 { none, db2z, wal };
 
 /// The archives of one source whose names differ only in their numbers: all WAL, or one copy of
 /// one member's log under one prefix.
@@ -13,7 +12,8 @@ struct SeriesKey {
   std::string source;
   Family family = Family::none;
   std::string prefix;
-  u32 member = 0;  ///< Only where the names have no prefix to tell members apart.
+  u32 member =
+      0;  ///< Only where the names have no prefix to tell members apart. Db2 LUW: the seed.
   friend auto operator<=>(const SeriesKey&, const SeriesKey&) = default;
 };
 
@@ -54,6 +54,10 @@ struct Stored {
   /// For the proofs of `bsds`. It must be a placed Db2 archive.
   [[nodiscard]] bsds::ArchiveFile as_db2z() const;
 };
+
+/// Gives one Db2 LUW log's or one journal's placed files the positions that a reader would. Returns
+/// the gaps.
+RbaSet link_stored(std::span<Stored* const> files);
 
 /// By its RBAs and, given a segment size, also by its LSNs and its WAL segments.
 std::string describe_range(const Range<Rba>& range, u32 timeline, u32 segment_size);

@@ -14,13 +14,8 @@ size_t rba_size(const LogRecord& record) { return record.format == LogFormat::db
 
 }  // namespace
 
-Bodies::Bodies(const BodyLayout& layout) : layout_(layout), page_header_(layout.least_page_header) {
-  CodePage ebcdic("IBM037");
-  for (unsigned code = 0; code < ascii_.size(); ++code) {
-    const std::string text = ebcdic.decode(std::array{static_cast<u8>(code)}).value_or("");
-    ascii_[code] = text.size() == 1 && text[0] >= ' ' && text[0] <= '~' ? text[0] : '\0';
-  }
-}
+Bodies::Bodies(const BodyLayout& layout)
+    : layout_(layout), page_header_(layout.least_page_header), ascii_(ebcdic_as_ascii()) {}
 
 std::string Bodies::text(Bytes bytes) const {
   while (!bytes.empty() && (bytes.back() == kBlank || bytes.back() == 0)) {
@@ -32,6 +27,9 @@ std::string Bodies::text(Bytes bytes) const {
 }
 
 std::optional<Identity> Bodies::identity(const LogRecord& record) const {
+  if (!is_db2z(record.format)) {
+    return identity_of(record);
+  }
   // Assumed: a checkpoint's entry has the URID, and then what the Begin-UR has.
   const size_t skipped = record.role == Role::open_unit ? rba_size(record) : 0;
   const Bytes body = record.body().subspan(std::min(skipped, record.body().size()));
@@ -77,7 +75,7 @@ std::optional<Rba> Bodies::open_unit(const LogRecord& record) {
 }
 
 std::string Bodies::page_set_name(const LogRecord& record) const {
-  if (record.type != db2z::kPageSetControl >> 16 ||
+  if (!is_db2z(record.format) || record.type != db2z::kPageSetControl >> 16 ||
       record.body().size() < db2z::kPageSetNames.end()) {
     return "";
   }
@@ -88,6 +86,9 @@ std::string Bodies::page_set_name(const LogRecord& record) const {
 std::optional<Operation> Bodies::operation(const LogRecord& record) const {
   constexpr std::array kOperations{Operation::insert, Operation::remove, Operation::update,
                                    Operation::update};
+  if (states_positions(record.format)) {
+    return operation_of(record);
+  }
   const std::optional<Entry> found = entry(record);
   return found ? std::optional(kOperations.at(static_cast<size_t>(found->operation)))
                : std::nullopt;

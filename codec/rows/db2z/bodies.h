@@ -51,13 +51,13 @@ class Bodies {
 
   BodyLayout layout_;
   mutable size_t page_header_;  ///< The size that the last record had. So one thread may use this.
-  std::array<char, 256> ascii_{};
+  std::array<char, 256> ascii_;
 };
 
 inline bool is_data_change(const LogRecord& record) {
   constexpr u16 kUndoOrRedo = 0x0600;
-  return record.format != LogFormat::postgresql_wal && record.type != 0 &&
-         (record.type & ~kUndoOrRedo) == 0 && record.subtype == 1;
+  return is_db2z(record.format) && record.type != 0 && (record.type & ~kUndoOrRedo) == 0 &&
+         record.subtype == 1;
 }
 
 }  // namespace arclog::rows

@@ -93,7 +93,7 @@ Harvest harvest(const reader::Logs& logs, const BodyLayout& layout, DictionarySt
   for (const reader::Log& log : logs.all()) {
     std::set<Range<Rba>> done;
     for (const reader::Volume& volume : log.plan().volumes) {
-      if (log.format() != LogFormat::postgresql_wal && done.insert(volume.rbas).second) {
+      if (is_db2z(log.format()) && done.insert(volume.rbas).second) {
         harvester.take(log, volume, files);
       }
     }

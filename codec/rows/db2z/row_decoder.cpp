@@ -1,33 +1,18 @@
 #include "codec/rows/db2z/row_decoder.h"
 
-#include <fmt/format.h>
-
 #include "codec/base/error.h"
-#include "codec/rows/db2z/values.h"
+#include "codec/rows/values.h"
 
 namespace arclog::rows {
 namespace {
 
 size_t width(const Column& column) { return column.size + (column.nullable ? 1U : 0U); }
 
-[[noreturn]] void misfit(Bytes data) {
-  throw Error(Fault::damaged,
-              fmt::format("a row of {} bytes does not fit its columns in the catalog. If it was "
-                          "altered, give each definition its range",
-                          data.size()));
-}
-
 }  // namespace
 
 RowDecoder::RowDecoder(const Table& table, std::map<u32, TextDecoder>& decoders)
-    : table_(table), fields_(table.columns.size()) {
-  if (!table.refusal.empty()) {
-    throw Error(Fault::damaged, table.refusal);
-  }
+    : table_(table), builder_(table, decoders), fields_(table.columns.size()) {
   for (const Column& column : table.columns) {
-    texts_.push_back(column.type == Type::text
-                         ? &decoders.try_emplace(column.ccsid, column.ccsid).first->second
-                         : nullptr);
     fixed_size_ += column.varying ? 0 : width(column);
     varying_count_ += column.varying ? 1 : 0;
   }
@@ -84,7 +69,7 @@ void RowDecoder::split_either(Bytes data, Row& row) {
     return choose(data, row);
   }
   if (!reordered && !split_basic(data)) {
-    misfit(data);
+    RowBuilder::misfit(data.size());
   }
   read_fields(data, row);
   (basic ? seen_basic_ : seen_reordered_) = true;
@@ -121,39 +106,26 @@ void RowDecoder::decode(Bytes data, Row& row) {
     return split_either(data, row);
   }
   if (!(table_.format == Table::Format::basic ? split_basic(data) : split_reordered(data))) {
-    misfit(data);
+    RowBuilder::misfit(data.size());
   }
   read_fields(data, row);
 }
 
 void RowDecoder::read_fields(Bytes data, Row& row) {
-  row.cells.resize(fields_.size());
-  row.text.resize(std::max(row.text.size(), TextDecoder::kMostGrowth * data.size() +
-                                                kValueSlack * (fields_.size() + 1)));
-  char* out = row.text.data();
+  builder_.start(row, data.size());
   for (size_t at = 0; at < fields_.size(); ++at) {
     const Column& column = table_.columns[at];
     const Bytes field = fields_[at];
     const bool has_flag = column.nullable && !field.empty();
-    char* end = nullptr;
-    Row::State state = Row::State::value;
     if (has_flag && field[0] == 0xFF) {
-      state = Row::State::null;
-      end = out;
+      builder_.add(Row::State::null);
     } else if (column.type == Type::opaque) {
-      state = Row::State::absent;
-      end = out;
+      builder_.add(Row::State::unreadable);
     } else if (!column.nullable || (has_flag && field[0] == 0)) {
-      const Bytes value = field.subspan(has_flag ? 1 : 0);
-      end =
-          texts_[at] != nullptr ? texts_[at]->decode(value, out) : write_value(column, value, out);
+      builder_.add(field.subspan(has_flag ? 1 : 0), write_value);
+    } else {
+      builder_.fail();
     }
-    if (end == nullptr) [[unlikely]] {
-      throw Error(Fault::damaged,
-                  fmt::format("its column {} holds no valid {}", column.name, column.type_name));
-    }
-    row.cells[at] = {static_cast<u32>(out - row.text.data()), static_cast<u32>(end - out), state};
-    out = end;
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "codec/rows/change.h"
-#include "codec/rows/text_decoder.h"
+#include "codec/rows/row_builder.h"
 
 namespace arclog::rows {
 
@@ -22,8 +21,8 @@ class RowDecoder {
   void read_fields(Bytes data, Row& row);
 
   const Table& table_;
-  std::vector<TextDecoder*> texts_;  ///< By column, as is `fields_`.
-  std::vector<Bytes> fields_;        ///< With their null bytes.
+  RowBuilder builder_;
+  std::vector<Bytes> fields_;  ///< With their null bytes.
   size_t fixed_size_ = 0;
   size_t varying_count_ = 0;
   bool seen_basic_ = false;  ///< A row has fitted only that format.

@@ -35,7 +35,7 @@ Json locate(const std::variant<Rba, Lrsn>& point, Reading& reading) {
       }
     } else {
       const LogRecord& record = cursor.record();
-      const bool has_lrsn = record.lrsn && record.format != LogFormat::postgresql_wal;
+      const bool has_lrsn = record.lrsn && is_db2z(record.format);
       found.push_back({{"log", log.plan().label},
                        {"member", record.member},
                        {"rba", to_string(record.position)},
@@ -57,7 +57,8 @@ int convert(const Arguments& given, Context& context) {
   Reading reading(arguments, context);
   const bool has_logs = !arguments.operands.empty() || arguments.has(kVault);
   const std::string& word = given.operands[0];
-  std::variant<Rba, Lrsn> point = reading.point(word, bsds::Edge::start);
+  std::variant<Rba, Lrsn> point = has_logs ? reading.point_in_log(word, bsds::Edge::start)
+                                           : reading.point(word, bsds::Edge::start);
   Json results = Json::array();
   if (has_logs) {
     results = locate(point, reading);

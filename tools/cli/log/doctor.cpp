@@ -27,7 +27,7 @@ struct Examination {
     ++records;
     record_bytes += record.bytes.size();
     ++types[{record.type, record.subtype}];
-    if (record.format == LogFormat::postgresql_wal) {
+    if (!is_db2z(record.format)) {
       return;
     }
     proofs["LRSNs that do not fall"].add(record.lrsn &&
@@ -83,7 +83,7 @@ Json examine(const reader::Log& log, const rows::BodyLayout& profile) {
                                      to_string(range)));
     }
   }
-  const u64 size = log.expected().last.low - log.rbas().first.low + 1;
+  const u64 size = std::max<u64>(log.expected().last.low - log.rbas().first.low + 1, 1);
   Json json{{"format", to_string(log.format())},
             {"member", log.plan().member},
             {"start_rba", to_string(log.rbas().first)},
@@ -95,6 +95,10 @@ Json examine(const reader::Log& log, const rows::BodyLayout& profile) {
             {"records", found.records},
             {"record_bytes", found.record_bytes},
             {"layout", Json::object()}};
+  if (states_positions(log.format())) {
+    json.erase("size");
+    json.erase("parsed_percent");
+  }
   for (const auto& [name, value] : layout) {
     json["layout"][name] = value;
   }

@@ -1,4 +1,5 @@
 #include "codec/base/output_file.h"
+#include "codec/framing/ibmi/entry.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/log/reading.h"
 #include "tools/print/detail.h"
@@ -23,24 +24,25 @@ constexpr Option kBackward{"backward", 0, "", "read from the end of the range to
 constexpr Option kCount{"count", 0, "", "print only the number of records"};
 constexpr Option kLimit{"limit", 'n', "N", "stop after N records"};
 
-/// WAL's ids are decimal wherever they are shown, but for the 20 digits of `urid`.
-u64 read_id(const std::string& word, const Option& option, bool is_wal) {
-  constexpr size_t kUridDigits = 20;
+/// Only z/OS shows the ids of objects in hexadecimal.
+u64 read_id(const std::string& word, const Option& option, Family family) {
   const bool is_code = &option == &kType || &option == &kSubtype;
-  if (is_wal && &option == &kPage) {
-    throw Error(Fault::usage, "WAL is read at header level, which has no page");
+  if (family == Family::ibmi && is_code && word.size() <= 2) {
+    const std::string letters = bsds::upper_case(word);
+    return u64{static_cast<u8>(letters[0])} << (8 * (letters.size() - 1)) |
+           static_cast<u8>(letters.back());
   }
-  const bool is_decimal = is_wal && !is_code && word.size() != kUridDigits;
-  const size_t digits = &option == &kPage || (is_wal && !is_code) ? 8 : 4;
+  if (family != Family::db2z && !is_code && (&option == &kPage || family == Family::ibmi)) {
+    throw Error(Fault::usage, fmt::format("--{} does not apply to this log", option.name));
+  }
+  const bool is_decimal = family != Family::db2z && !is_code;
+  const size_t digits = &option == &kPage || is_decimal ? 8 : 4;
   const std::optional<u64> value =
-      is_decimal
-          ? std::optional<u64>(bsds::parse_number(word))
-          : print::parse_hex(
-                word.substr(word.size() == kUridDigits && word.starts_with("0000") ? 4 : 0), 16);
+      is_decimal ? std::optional<u64>(bsds::parse_number(word)) : print::parse_hex(word, 16);
   if (!value || *value >> (4 * digits) != 0) {
     throw Error(Fault::usage,
                 fmt::format("--{} takes {}, not '{}'", option.name,
-                            is_decimal ? "a decimal number for WAL"
+                            is_decimal ? "a decimal number for this log"
                                        : fmt::format("up to {} hexadecimal digits", digits),
                             word));
   }
@@ -55,23 +57,16 @@ Request read_request(const Arguments& arguments, Reading& reading, Context& cont
   }
   reading.narrow(request.selection);
   print::Criteria& criteria = request.criteria;
-  const bool is_wal = reading.logs().all().front().format() == LogFormat::postgresql_wal;
   for (const auto& [option, list] : {std::pair{&kDbid, &criteria.databases},
                                      {&kObid, &criteria.spaces},
                                      {&kPage, &criteria.pages},
                                      {&kType, &criteria.types},
                                      {&kSubtype, &criteria.subtypes}}) {
     for (const std::string& word : values_of(arguments, *option)) {
-      list->push_back(read_id(word, *option, is_wal));
+      list->push_back(read_id(word, *option, reading.family()));
     }
   }
-  if (is_wal) {
-    for (const std::string& word : values_of(arguments, kUrid)) {
-      criteria.units.push_back({0, read_id(word, kUrid, true)});
-    }
-  } else {
-    std::ranges::copy(read_urids(arguments), std::back_inserter(criteria.units));
-  }
+  std::ranges::copy(reading.units(), std::back_inserter(criteria.units));
   criteria.who = read_who(arguments);
   request.selection.backward = arguments.has(kBackward);
   if (arguments.has(kSummary)) {
@@ -121,8 +116,8 @@ class Printer {
       selection.unit = criteria.units[0];
     }
     // Each unit's identity is in a record of no object.
-    const bool one_family = (logs_.all().front().format() == LogFormat::postgresql_wal) ==
-                            (logs_.all().back().format() == LogFormat::postgresql_wal);
+    const bool one_family =
+        family_of(logs_.all().front().format()) == family_of(logs_.all().back().format());
     if (criteria.who.empty() && criteria.luwids.empty() && one_family) {
       selection.objects = criteria.objects(logs_.all().front().format());
     }
@@ -140,9 +135,10 @@ class Printer {
       if (status > Status::end) {
         report(log.problem());
       } else if (filter.admits(log.record(), log.log()) && (++count, !counts)) {
-        json ? print::write_json(out_, log.record(), status == Status::cut, reading_.clock())
-             : print::write_detail(out_, log.record(), status == Status::cut, reading_.clock(),
-                                   bodies_);
+        json ? print::write_json(out_, log.record(), log.log(), status == Status::cut,
+                                 reading_.clock())
+             : print::write_detail(out_, log.record(), log.log(), status == Status::cut,
+                                   reading_.clock(), bodies_);
       }
     }
     if (counts) {
@@ -166,6 +162,12 @@ class Printer {
     reader::Reader log(logs_, request_.selection);
     for (Status status = log.next(); status != Status::end; status = log.next()) {
       if (status < Status::end) {
+        if (const u64 object = log.record().object.value_or(0);
+            family_of(log.record().format) == Family::ibmi && !writer.knows(object)) {
+          std::string name = ibmi::Entry(log.record()).table();
+          std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
+          writer.name(object, std::move(name));
+        }
         survey.add(log.record(), log.log(), filtered && filter.admits(log.record(), log.log()));
         continue;
       }

@@ -1,5 +1,7 @@
 #include "tools/cli/log/reading.h"
 
+#include <charconv>
+
 #include "tools/vault/points.h"
 
 namespace arclog::cli {
@@ -18,7 +20,7 @@ bsds::LogRequest request_of(const Arguments& arguments, Context& context) {
     throw Error(Fault::usage, "--member takes a number or, with --bsds, a name");
   }
   request.member = id;
-  if (const std::optional<u64> timeline = arguments.number(kTimeline, 1, ~u32{0})) {
+  if (const std::optional<u64> timeline = arguments.number(kTimeline, 0, ~u32{0})) {
     request.timeline = static_cast<u32>(*timeline);
   }
   return request;
@@ -62,9 +64,21 @@ print::Who read_who(const Arguments& arguments) {
           values_of(arguments, kCorrelation), values_of(arguments, kConnection)};
 }
 
-std::vector<Rba> read_urids(const Arguments& arguments) {
+std::vector<Rba> Reading::units() {
+  constexpr size_t kFullDigits = 20;
   std::vector<Rba> units;
-  for (const std::string& word : values_of(arguments, kUrid)) {
+  for (const std::string& word : values_of(arguments_, kUrid)) {
+    if (u64 number = 0;
+        (family() == Family::wal || family() == Family::ibmi) && word.size() != kFullDigits) {
+      if (const auto [end, problem] =
+              std::from_chars(word.data(), word.data() + word.size(), number);
+          problem != std::errc{} || *end != 0) {
+        throw Error(Fault::usage,
+                    fmt::format("--urid takes a decimal number for this log, not '{}'", word));
+      }
+      units.push_back({0, number});
+      continue;
+    }
     const bsds::LogPoint point = bsds::parse_log_point(word, bsds::Edge::start);
     if (!std::holds_alternative<Rba>(point)) {
       throw Error(Fault::usage, fmt::format("--urid takes a hexadecimal RBA, not '{}'", word));
@@ -106,13 +120,35 @@ std::variant<Rba, Lrsn> Reading::point(const std::string& text, bsds::Edge edge)
                                              : std::get<Lrsn>(parsed);
 }
 
-void Reading::narrow(reader::Selection& selection) const {
+std::variant<Rba, Lrsn> Reading::point_in_log(const std::string& text, bsds::Edge edge) {
+  const size_t colon = text.find(':');
+  const std::string word = bsds::upper_case(text.substr(0, colon));
+  if (u64 number = 0;
+      colon != std::string::npos && colon + 1 != text.size() &&
+      *std::from_chars(&text[colon + 1], text.data() + text.size(), number).ptr == 0) {
+    const std::vector<Receiver>& receivers = logs().all().front().plan().receivers;
+    if (const auto found = std::ranges::find(receivers, word, &Receiver::name);
+        found != receivers.end() || word == "LSN") {
+      return Rba{found != receivers.end() ? found->number : u16{0}, number};
+    }
+  }
+  const std::variant<Rba, Lrsn> found = point(text, edge);
+  const bool is_time = std::holds_alternative<Time>(vault::parse_point(text, edge));
+  if (!is_time || family() == Family::db2z) {
+    return found;
+  }
+  const Lrsn lrsn =
+      clock_.lrsn_at(clock_.time_of(std::get<Lrsn>(found)), logs().all().front().format());
+  return edge == bsds::Edge::end ? lrsn.end_of_microsecond() : lrsn;
+}
+
+void Reading::narrow(reader::Selection& selection) {
   const auto set = [&](const Option& option, bsds::Edge edge, std::optional<Rba>& position,
                        std::optional<Lrsn>& clock) {
     if (!arguments_.has(option)) {
       return;
     }
-    const std::variant<Rba, Lrsn> limit = point(arguments_.text(option), edge);
+    const std::variant<Rba, Lrsn> limit = point_in_log(arguments_.text(option), edge);
     if (const Rba* rba = std::get_if<Rba>(&limit)) {
       position = *rba;
     } else {

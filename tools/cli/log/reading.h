@@ -13,7 +13,7 @@ inline constexpr Option kTo{"to", 0, "POINT", "end at this one"};
 inline constexpr Option kMemberId{"member", 0, "ID",
                                   "only this member's log, by its number or its name in --bsds"};
 inline constexpr Option kTimeline{"timeline", 0, "N",
-                                  "follow WAL to this timeline (default: the latest)"};
+                                  "follow to this timeline or log chain (default: the latest)"};
 inline constexpr Option kDelta{"delta", 0, "HEX",
                                "the group's STCK TO LRSN DELTA (default: that of --bsds)"};
 inline constexpr Option kLeap{"leap-seconds", 0, "N",
@@ -37,7 +37,6 @@ std::vector<Option> reading_options(std::vector<Option> own);
 /// Each value of an option, and each part of one between commas.
 std::vector<std::string> values_of(const Arguments& arguments, const Option& option);
 print::Who read_who(const Arguments& arguments);
-std::vector<Rba> read_urids(const Arguments& arguments);
 
 rows::BodyLayout read_layout(const Arguments& arguments, Context& context);
 
@@ -52,8 +51,13 @@ class Reading {
 
   /// An RBA or an LRSN. A time becomes an LRSN.
   [[nodiscard]] std::variant<Rba, Lrsn> point(const std::string& text, bsds::Edge edge) const;
+  /// The same by the clock of these logs, and also lsn:DECIMAL or a journal's RECEIVER:SEQUENCE.
+  [[nodiscard]] std::variant<Rba, Lrsn> point_in_log(const std::string& text, bsds::Edge edge);
   /// Adds --from and --to.
-  void narrow(reader::Selection& selection) const;
+  void narrow(reader::Selection& selection);
+  /// Those of --urid. Where they are shown in decimal they are read so, unless they have 20 digits.
+  [[nodiscard]] std::vector<Rba> units();
+  [[nodiscard]] Family family() { return family_of(logs().all().front().format()); }
 
   /// Tells of a problem on standard error.
   void report(const reader::Problem& problem);

@@ -36,9 +36,9 @@ class Definitions {
  public:
   void add(const Commit& commit, const Change& change, Clock& clock) {
     if (const std::optional<recovery::Definition> found = recovery::definition_of(change)) {
-      table.add({std::string(clock.text(clock.time_of(commit.lrsn))), who(commit).authid,
-                 who(commit).plan, std::string(found->action), std::string(found->kind),
-                 found->name});
+      table.add({std::string(clock.text(clock.time_of(commit.lrsn, commit.format))),
+                 who(commit).authid, who(commit).plan, std::string(found->action),
+                 std::string(found->kind), found->name});
     }
   }
   Table table{{"Time", "Authorization id", "Plan", "Action", "Kind", "Object"}};
@@ -95,7 +95,7 @@ class AuditJson final : public ChangeView {
     out_.quoted(who(commit).connection) << R"(,"key":{)";
     for (const size_t& at : change.table->key) {
       (out_ << (&at == change.table->key.data() ? "" : ",")).quoted(columns[at].name) << ':';
-      json_.write_value(columns[at], change.before != nullptr ? change.before : change.after, at);
+      json_.write_value(columns[at], recovery::keyed_row(change), at);
     }
     out_ << R"(},"columns":{)";
     const std::vector<size_t> changed = recovery::changed_columns(change);
@@ -131,11 +131,12 @@ class AuditCsv final : public ChangeView {
   void selected(const Commit& commit, const Change& change) override {
     const rows::Identity identity = who(commit);
     const std::string head = fmt::format(
-        "{},{},{},{},{},{},{},{},{},{},{},{},", clock_.text(clock_.time_of(commit.lrsn)),
-        commit.member, to_string(commit.unit), to_string(change.position),
-        csv_text(identity.authid), csv_text(identity.plan), csv_text(identity.correlation),
-        csv_text(identity.connection), csv_text(change.table->schema), csv_text(change.table->name),
-        operation_of(change), csv_text(recovery::key_text(change)));
+        "{},{},{},{},{},{},{},{},{},{},{},{},",
+        clock_.text(clock_.time_of(commit.lrsn, commit.format)), commit.member,
+        to_string(commit.unit), to_string(change.position), csv_text(identity.authid),
+        csv_text(identity.plan), csv_text(identity.correlation), csv_text(identity.connection),
+        csv_text(change.table->schema), csv_text(change.table->name), operation_of(change),
+        csv_text(recovery::key_text(change)));
     const std::optional<recovery::Definition> found = recovery::definition_of(change);
     const std::string note =
         csv_text(found ? fmt::format("{} {} {}", found->action, found->kind, found->name)
@@ -180,7 +181,7 @@ class AuditHtml final : public ChangeView {
     std::ranges::transform(recovery::changed_columns(change), std::back_inserter(columns),
                            [&](size_t at) { return column_text(change, at); });
     const rows::Identity identity = who(commit);
-    changes_.add({std::string(clock_.text(clock_.time_of(commit.lrsn))),
+    changes_.add({std::string(clock_.text(clock_.time_of(commit.lrsn, commit.format))),
                   fmt::format("{} {} {}", identity.authid, identity.plan, identity.correlation),
                   operation_of(change) + " " + change.table->label(), recovery::key_text(change),
                   fmt::format("{}", fmt::join(columns, "; ")),
@@ -191,10 +192,11 @@ class AuditHtml final : public ChangeView {
   }
 
   void finish() override {
-    Table totals({"Authorization id", "Plan", "Table", ">Inserts", ">Updates", ">Deletes"});
+    Table totals(
+        {"Authorization id", "Plan", "Table", ">Inserts", ">Updates", ">Deletes", ">Truncates"});
     for (const auto& [names, counts] : counts_) {
       totals.add({names[0], names[1], names[2], grouped(counts[0]), grouped(counts[1]),
-                  grouped(counts[2])});
+                  grouped(counts[2]), counts[3] != 0 ? grouped(counts[3]) : ""});
     }
     const std::string period =
         changes_.empty()
@@ -213,7 +215,7 @@ class AuditHtml final : public ChangeView {
   TextOut& out_;
   Clock& clock_;
   Table changes_{{"Time", "Who", "Change", "Row", "Columns", "Remark"}};
-  std::map<std::array<std::string, 3>, std::array<u64, 3>> counts_;
+  std::map<std::array<std::string, 3>, std::array<u64, rows::kOperationNames.size()>> counts_;
   Definitions definitions_;
 };
 

@@ -31,23 +31,26 @@ rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context
                       reading.point((is_lrsn && is_digits ? "lrsn:" : "") + text,
                                     is_end ? bsds::Edge::end : bsds::Edge::start));
   };
+  const Family family = rows::family_of_rows(reading.logs());
   return concerning(arguments.text(kTables), [&] {
-    return rows::Catalog(csv, {point, [&](const std::string& text) {
-                                 return text.empty() ? std::nullopt : reading.clock().parse(text);
-                               }});
+    return rows::Catalog(csv, family, {point, [&](const std::string& text) {
+                                         return text.empty() ? std::nullopt
+                                                             : reading.clock().parse(text);
+                                       }});
   });
 }
 
-recovery::ChangeFilter read_filter(const Arguments& arguments, const Reading& reading) {
+recovery::ChangeFilter read_filter(const Arguments& arguments, Reading& reading) {
   recovery::ChangeFilter filter{
-      {}, read_who(arguments), read_urids(arguments), values_of(arguments, kTable)};
+      {}, read_who(arguments), reading.units(), values_of(arguments, kTable)};
   reading.narrow(filter.range);
   for (const std::string& word : values_of(arguments, kOperation)) {
     const auto* found =
         std::ranges::find(rows::kOperationNames, bsds::upper_case(word),
                           [](std::string_view it) { return bsds::upper_case(std::string(it)); });
     if (found == rows::kOperationNames.end()) {
-      throw Error(Fault::usage, fmt::format("--op takes insert, update or delete, not '{}'", word));
+      throw Error(Fault::usage,
+                  fmt::format("--op takes insert, update, delete or truncate, not '{}'", word));
     }
     filter.operations.push_back(
         static_cast<rows::Operation>(found - rows::kOperationNames.begin()));
@@ -87,7 +90,7 @@ const recovery::Selector& Mining::run(recovery::Consumer& consumer, bool to_the_
                               }};
   if (arguments_.has(kReadFrom)) {
     const std::variant<Rba, Lrsn> start =
-        reading_.point(arguments_.text(kReadFrom), bsds::Edge::start);
+        reading_.point_in_log(arguments_.text(kReadFrom), bsds::Edge::start);
     std::holds_alternative<Rba>(start) ? void(request.range.from = std::get<Rba>(start))
                                        : void(request.range.from_clock = std::get<Lrsn>(start));
   }

@@ -10,7 +10,7 @@ namespace arclog::cli {
 
 inline constexpr Option kTables{"catalog", 0, "FILE", "the tables' definitions, as a CSV export"};
 inline constexpr Option kTable{"table", 0, "NAME", "only this table: NAME or SCHEMA.NAME"};
-inline constexpr Option kOperation{"op", 0, "OP", "only insert, update or delete"};
+inline constexpr Option kOperation{"op", 0, "OP", "only insert, update, delete or truncate"};
 inline constexpr Option kOutput{"output", 'o', "FILE", "write to this file"};
 inline constexpr Option kSkipUndecodable{
     "skip-undecodable", 0, "", "go on past changes that cannot be decoded, and exit with 1"};
@@ -19,7 +19,7 @@ inline constexpr Option kSkipUndecodable{
 std::vector<Option> mining_options(std::vector<Option> own);
 
 rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context);
-recovery::ChangeFilter read_filter(const Arguments& arguments, const Reading& reading);
+recovery::ChangeFilter read_filter(const Arguments& arguments, Reading& reading);
 
 class Mining {
  public:

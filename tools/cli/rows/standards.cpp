@@ -28,8 +28,8 @@ Json to_json(const recovery::StandardsReport& report) {
                              {"most_rows", static_cast<u64>(use.largest.value)}});
   }
   for (const auto& [object, use] : report.spaces) {
-    json["table_spaces"].push_back({{"dbid", object >> 16},
-                                    {"psid", object & 0xFFFF},
+    json["table_spaces"].push_back({{"dbid", report.has_page_sets ? Json(object >> 16) : Json()},
+                                    {"psid", report.has_page_sets ? Json(object & 0xFFFF) : Json()},
                                     {"name", use.name},
                                     {"changes", use.changes}});
   }
@@ -59,9 +59,10 @@ std::string render(const recovery::StandardsReport& report) {
   }
   Table by_space({"DBID.PSID", "Table space", ">Changes", "Since"});
   for (const auto& [object, use] : report.spaces) {
-    by_space.add({fmt::format("{:04X}.{:04X}", object >> 16, object & 0xFFFF), use.name,
-                  grouped(use.changes),
-                  use.copy ? std::visit([](auto it) { return to_string(it); }, *use.copy) : ""});
+    by_space.add(
+        {report.has_page_sets ? fmt::format("{:04X}.{:04X}", object >> 16, object & 0xFFFF) : "",
+         use.name, grouped(use.changes),
+         use.copy ? std::visit([](auto it) { return to_string(it); }, *use.copy) : ""});
   }
   std::string text = by_plan.render() + "\n" + by_space.render() + "\n";
   for (const recovery::Violation& it : report.violations) {
@@ -102,7 +103,7 @@ void report_short_log(const recovery::Thresholds& thresholds, const reader::Sele
 int standards(const Arguments& arguments, Context& context) {
   Reading reading(arguments, context);
   const auto point_of = [&](const std::string& text) {
-    return reading.point(text, bsds::Edge::start);
+    return reading.point_in_log(text, bsds::Edge::start);
   };
   const std::string toml =
       arguments.has(kThresholds) ? read_text(arguments.text(kThresholds), arguments, context) : "";

@@ -8,6 +8,7 @@
 #include "tools/cli/conversion.h"
 #include "tools/vault/dictionaries.h"
 #include "tools/vault/inbox.h"
+#include "tools/vault/luw_logs.h"
 #include "tools/vault/neighbours.h"
 
 namespace arclog::cli {
@@ -64,6 +65,11 @@ class Offloader {
                                  present(folder / vault::kMarker)) {
       throw Error(Fault::usage, "the folder to watch cannot be a vault");
     }
+    if (vault::is_active_log(folder / "S0000000.LOG")) {
+      throw Error(Fault::usage,
+                  "that is an active log path of Db2 LUW. Watch its LOGARCHMETH1 DISK: folder, or "
+                  "use db2uext2");
+    }
     vault::Inbox inbox(context_.files, folder);
     for (int code = 0;;) {
       const vault::Inbox::Look look = inbox.look();
@@ -86,11 +92,21 @@ class Offloader {
   }
 
  private:
+  [[nodiscard]] vault::Vault vault_of(const std::string& source) const {
+    return source == vault_.source() ? vault_ : vault::Vault(context_.files, vault_.root(), source);
+  }
+
   Epilogue store(const FileJob& job, bool remove) {
     vault::OffloadOptions options = options_;
     options.on_read = [&](size_t size) { job.progress.advance(size); };
+    std::optional<std::string> tree = job.operand.from_folder || arguments_.has(kWatch)
+                                          ? vault::source_in_tree(job.operand.path)
+                                          : std::nullopt;
+    options.keeps_versions = tree.has_value();
+    const vault::Vault own = vault_of(
+        tree ? vault_.source() + (vault_.source().empty() ? "" : ".") + *tree : vault_.source());
     vault::Offloaded result =
-        vault::offload(vault_, job.input, job.operand.name(), options, job.workers);
+        vault::offload(own, job.input, job.operand.name(), options, job.workers);
     const auto is_the_stored_file = [&] {
       std::error_code unknown;
       return std::filesystem::equivalent(folder_of(job.operand.path), vault_.folder(), unknown) &&
@@ -101,6 +117,9 @@ class Offloader {
       stays = attempt([&] {
         if (is_the_stored_file()) {
           throw Error(Fault::usage, "it is the stored file itself, so it was not removed");
+        }
+        if (vault::is_active_log(job.operand.path)) {
+          throw Error(Fault::usage, "it is in an active log path, so it was not removed");
         }
         job.input.remove(job.operand.path);
       });
@@ -150,15 +169,15 @@ class Offloader {
     std::map<vault::SeriesKey, std::vector<bsds::ArchiveFile>> for_inventory;
     for (const vault::Stored& file : arrived_) {
       vault::Fit fit;
-      if (const auto failure =
-              attempt([&] { fit = vault::note_arrival(vault_, file, context_.pool); })) {
+      if (const auto failure = attempt(
+              [&] { fit = vault::note_arrival(vault_of(file.source), file, context_.pool); })) {
         fit.misfit = std::string("it could not be checked for a gap: ") + failure->what();
       }
       if (!fit.misfit.empty()) {
         warn(file.label(), fit.misfit);
       }
       harvest(file, fit.before ? &*fit.before : nullptr);
-      if (arguments_.has(kInventory) && file.series.family == vault::Family::db2z) {
+      if (arguments_.has(kInventory) && file.series.family == Family::db2z) {
         for_inventory[file.series].push_back(file.as_db2z());
       }
     }

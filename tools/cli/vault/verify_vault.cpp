@@ -85,7 +85,10 @@ int verify_vault(const Arguments& arguments, Context& context) {
                                     counted(track.size(), "archive"), to_string(rbas))) +
               "\n";
       json["logs"].push_back({{"log", log.label},
-                              {log.family == vault::Family::wal ? "timeline" : "copy", number},
+                              {log.family == Family::wal    ? "timeline"
+                               : log.family == Family::db2z ? "copy"
+                                                            : "chain",
+                               number},
                               {"archives", track.size()}});
       add_range(json["logs"].back(), rbas);
     }

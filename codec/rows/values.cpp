@@ -1,4 +1,4 @@
-#include "codec/rows/db2z/values.h"
+#include "codec/rows/values.h"
 
 #include <algorithm>
 #include <charconv>
@@ -110,7 +110,41 @@ char* zoned_timestamp(const Column& column, Bytes bytes, char* out) {
              : nullptr;
 }
 
+/// The sign comes last.
+char* packed(const Column& column, Bytes bytes, char* out) {
+  const unsigned sign = bytes.back() & 0xFU;
+  const unsigned flip = sign == 0xB || sign == 0xD ? 0xF : 0;
+  std::array<u8, 33> sortable{static_cast<u8>(flip != 0 ? 0 : 0xF0)};
+  for (size_t at = 1; at < 2 * bytes.size(); ++at) {
+    sortable[at / 2] |= static_cast<u8>((digit(bytes, at - 1) ^ flip) << (at % 2 == 0 ? 4 : 0));
+  }
+  return sign > 9 ? decimal(column, Bytes(sortable).first(bytes.size()), out) : nullptr;
+}
+
 }  // namespace
+
+char* write_native(const Column& column, Bytes bytes, std::endian order, char* out) {
+  if (column.type == Type::decimal) {
+    return packed(column, bytes, out);
+  }
+  if (column.type != Type::integer && column.type != Type::floating) {
+    return write_value(column, bytes, out);
+  }
+  u64 top = 0;
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    top = top >> 8 | u64{bytes[order == std::endian::big ? bytes.size() - 1 - at : at]} << 56;
+  }
+  if (column.type == Type::integer) {
+    return std::to_chars(out, out + kValueSlack, static_cast<i64>(top) >> (64 - 8 * bytes.size()))
+        .ptr;
+  }
+  const auto single = std::bit_cast<float>(static_cast<u32>(top >> 32));
+  const auto value = std::bit_cast<double>(top);
+  return bytes.size() == sizeof single
+             ? (std::isfinite(single) ? std::to_chars(out, out + kValueSlack, single).ptr : nullptr)
+         : std::isfinite(value) ? std::to_chars(out, out + kValueSlack, value).ptr
+                                : nullptr;
+}
 
 char* write_value(const Column& column, Bytes bytes, char* out) {
   switch (column.type) {
