@@ -19,7 +19,10 @@ FileLock::FileLock(FileSystem& files, const Path& path, Mode mode) {
       throw_errno("lock " + path.string());
     }
     const Descriptor& file = file_.emplace(files, number);
-    while (flock(number, shared ? LOCK_SH : LOCK_EX) != 0) {
+    while (flock(number, shared ? LOCK_SH : LOCK_EX | (mode == Mode::alone ? LOCK_NB : 0)) != 0) {
+      if (errno == EWOULDBLOCK) {
+        throw Error(Fault::conflict, "another process is working on it");
+      }
       if (errno != EINTR) {
         throw_errno("lock " + path.string());
       }

@@ -10,7 +10,8 @@ namespace arclog {
 /// holder may replace the file by renaming: whoever waits then locks the new one.
 class FileLock {
  public:
-  enum class Mode : u8 { shared, exclusive };
+  /// `alone` is exclusive, but does not wait: another holder is Fault::conflict.
+  enum class Mode : u8 { shared, exclusive, alone };
 
   /// Waits for the lock. A missing file is Fault::absent.
   FileLock(FileSystem& files, const Path& path, Mode mode);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "codec/framing/split_builder.h"
 
 // Logs whose positions are not offsets in their files: each record, or page, states its own.

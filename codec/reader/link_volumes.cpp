@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <ranges>
 
 #include "codec/framing/luw/names.h"
 
@@ -32,8 +33,8 @@ void follow_chain(Volumes& volumes, std::optional<u32> wanted) {
   });
   std::map<Chain, Rba> ends;
   Rba end{0xFFFF, 0};
-  for (auto it = starts.rbegin(); it != starts.rend(); ++it) {
-    ends[it->first] = std::exchange(end, std::min(end, it->second));
+  for (const auto& [chain, start] : starts | std::views::reverse) {
+    ends[chain] = std::exchange(end, std::min(end, start));
   }
   // Within a chain, a file that came again under its name replaces the earlier one.
   std::map<std::tuple<Chain, Path, std::string>, u32> versions;
@@ -61,7 +62,8 @@ void name_receivers(Volumes& volumes) {
     bool restarts = before != nullptr && volume.rbas.first.low <= before->rbas.last.low &&
                     clock_of(volume) > before->clocks.value_or(Range<Lrsn>{}).last;
     for (Receiver& receiver : volume.sequence.receivers) {
-      name = receiver.name = !receiver.name.empty() ? receiver.name : restarts ? name + "+" : name;
+      name += restarts ? "+" : "";
+      name = receiver.name = !receiver.name.empty() ? receiver.name : name;
       restarts = true;
     }
     before = &volume;

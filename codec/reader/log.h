@@ -19,6 +19,12 @@ enum class Status : u8 {
 };
 
 struct Problem {
+  [[nodiscard]] Fault fault() const {
+    return status == Status::gap    ? Fault::absent
+           : status == Status::fork ? Fault::conflict
+                                    : Fault::damaged;
+  }
+
   Status status = Status::end;
   std::optional<Range<Rba>> rbas;  ///< Nothing for a file that cannot be placed.
   u32 member = 0;

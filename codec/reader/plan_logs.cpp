@@ -136,9 +136,9 @@ std::vector<LogPlan> plan_logs(const Found& found, std::optional<u32> timeline, 
     series.volumes.push_back(&volume);
     widen(series.rbas, volume.rbas.first);
     widen(series.rbas, volume.rbas.last);
-    if (volume.clocks) {
-      widen(series.clocks, volume.clocks->first);
-      widen(series.clocks, volume.clocks->last);
+    if (const std::optional<Range<Lrsn>> clocks = volume.clocks) {
+      widen(series.clocks, clocks->first);
+      widen(series.clocks, clocks->last);
     }
   }
   std::vector<LogPlan> plans;

@@ -98,7 +98,7 @@ Logs::Logs(std::vector<LogPlan> plans, std::vector<Unusable> unusable, FileSyste
     }
   }
   if (plans.empty()) {
-    throw Error(Fault::absent, "found no archive log");
+    throw Error(Fault::absent, std::string(kNoLog));
   }
   const size_t threads =
       workers.threads == 1 ? 1 : std::max<size_t>(2, workers.threads / plans.size());

@@ -28,10 +28,12 @@ struct Selection {
 /// reaches past the archives if the selection does.
 Range<Rba> range_in(const Log& log, const Selection& selection);
 
+inline constexpr std::string_view kNoLog = "found no archive log";
+
 /// Archives as one log for each member, which any number of readers can share.
 class Logs {
  public:
-  /// No plan at all is the fault of the first unusable file, or Fault::absent.
+  /// No plan at all is the fault of the first unusable file, or Fault::absent with `kNoLog`.
   Logs(std::vector<LogPlan> plans, std::vector<Unusable> unusable, FileSystem& files,
        const Workers& workers);
 

@@ -52,9 +52,7 @@ StreamEnd ChangeStream::run() {
     status = reader.next();
     accept(reader, status);
     if (status > Status::end) [[unlikely]] {
-      request_.on_problem(reader.problem());
-      lose_track(reader.problem().rbas ? &reader.log() : nullptr);
-      forget();
+      report(reader);
     }
   }
   for (const reader::Log& log : request_.logs.all()) {
@@ -63,6 +61,66 @@ StreamEnd ChangeStream::run() {
   std::ranges::sort(end_.unfinished, {},
                     [](const auto& it) { return std::pair(it.member, it.unit); });
   return end_;
+}
+
+void ChangeStream::report(const reader::Reader& reader) {
+  request_.on_problem(reader.problem());
+  lose_track(reader.problem().rbas ? &reader.log() : nullptr);
+  forget();
+}
+
+std::set<u32> ChangeStream::resume(const Bookmark& start, std::optional<Lrsn> horizon,
+                                   ImageKeeper& keeper, const std::function<void()>& between) {
+  start_ = start;
+  recall(start.memory, keeper);
+  reader::Selection range;
+  std::set<u32> whole;
+  for (LogEnd& end : end_.ends) {
+    const u32 member = end.log->plan().member;
+    range.starts[member] = start.places.at(member).from;
+    end.lrsn = start.places.at(member).lrsn != Lrsn{} ? start.places.at(member).lrsn : end.lrsn;
+    whole.insert(member);
+  }
+  reader::Reader reader(request_.logs, range);
+  for (Status status = Status::record; status != Status::end;) {
+    status = reader.next();
+    if (horizon && status < Status::end && reader.record().lrsn >= horizon) {
+      status = Status::end;
+      whole.clear();
+    }
+    // The next archive has the rest of it. A journal entry is cut only if it is too long.
+    if (status == Status::cut && family_of(reader.record().format) != Family::ibmi) {
+      whole.erase(reader.log().plan().member);
+      continue;
+    }
+    accept(reader, status);
+    if (status > Status::end) [[unlikely]] {
+      report(reader);
+    } else if (!holds_back()) {
+      between();
+    }
+  }
+  return whole;
+}
+
+Bookmark ChangeStream::bookmark() {
+  Bookmark mark{start_.places, remember()};
+  for (const LogEnd& end : end_.ends) {
+    if (end.position) {
+      mark.places[end.log->plan().member] = {*end.position + 1, end.lrsn};
+    }
+  }
+  return mark;
+}
+
+std::optional<Rba> ChangeStream::oldest_open(const reader::Log& log) const {
+  std::optional<Rba> oldest;
+  for (const auto& [key, unit] : units_) {
+    if (key.log == &log && (unit.needs_start || !unit.empty() || !unit.hazards.empty())) {
+      oldest = std::min(oldest.value_or(unit.first), unit.first);
+    }
+  }
+  return oldest;
 }
 
 void ChangeStream::accept(const reader::Reader& reader, Status status) {

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "codec/reader/reader.h"
+#include "codec/rows/bookmark.h"
 #include "codec/rows/db2z/body_layout.h"
 #include "codec/rows/dictionary_store.h"
 #include "codec/rows/open_unit.h"
 #include "codec/rows/unit_key.h"
 
 namespace arclog::rows {
-
-class RowImages;
 
 struct StreamRequest {
   const reader::Logs& logs;
@@ -19,8 +18,6 @@ struct StreamRequest {
   const BodyLayout& layout;
   DictionaryStore& dictionaries;
   std::function<void(const reader::Problem&)> on_problem;
-  /// If this goes on from an earlier reading: where that started.
-  std::optional<Rba> origin{};
 };
 
 /// Logs whose rows cannot be read together are Fault::usage.
@@ -55,6 +52,16 @@ class ChangeStream : public Interface {
 
   StreamEnd run();
 
+  /// Runs from a bookmark to the end of the logs, or up to `horizon`. It calls `between` wherever a
+  /// bookmark can be made, as one can after it. Returns the members whose logs ended with a
+  /// whole record.
+  std::set<u32> resume(const Bookmark& start, std::optional<Lrsn> horizon, ImageKeeper& keeper,
+                       const std::function<void()>& between);
+  Bookmark bookmark();
+  /// The first record that a later stream must read again, to have all of each open unit.
+  [[nodiscard]] std::optional<Rba> oldest_open(const reader::Log& log) const;
+  [[nodiscard]] const std::vector<LogEnd>& ends() const { return end_.ends; }
+
  protected:
   ChangeStream(const StreamRequest& request, ChangeSink& sink, FileSystem& files);
 
@@ -63,6 +70,11 @@ class ChangeStream : public Interface {
   virtual void take(const LogRecord& record, const reader::Log& log, bool cut) = 0;
   /// At a gap or damage.
   virtual void forget() {}
+  /// For a bookmark.
+  virtual std::vector<u64> remember() = 0;
+  virtual void recall(std::span<const u64> memory, ImageKeeper& keeper) = 0;
+  /// Whether `accept` has kept records for later.
+  [[nodiscard]] virtual bool holds_back() const { return false; }
   /// Calls `deliver` for each of a committed unit's changes.
   virtual void deliver_all(const Commit& commit, const OpenUnit& unit);
   /// A fault is Fault::damaged.
@@ -90,6 +102,7 @@ class ChangeStream : public Interface {
   LogEnd& end_of(const reader::Log& log);
 
  private:
+  void report(const reader::Reader& reader);
   void lose_track(const reader::Log* log);
 
   const StreamRequest& request_;
@@ -98,6 +111,7 @@ class ChangeStream : public Interface {
   std::set<u64> objects_;
   UnitMap<OpenUnit> units_;
   StreamEnd end_;
+  Bookmark start_;
   Row before_;
   Row after_;
 };

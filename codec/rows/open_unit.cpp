@@ -33,7 +33,8 @@ void OpenUnit::push_fault(Pending pending, const std::string& cause) {
 void OpenUnit::pop() {
   do {
     changes_.pop();
-  } while (--count_ != 0 && cancelled_.erase(count_ - 1) != 0);
+    --count_;
+  } while (count_ != 0 && cancelled_.erase(count_ - 1) != 0);
 }
 
 void OpenUnit::pop_while(const std::function<bool(const Pending&)>& undone) {

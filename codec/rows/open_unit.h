@@ -47,8 +47,8 @@ class OpenUnit {
   std::optional<Identity> who;
   std::optional<Lrsn> began;  ///< Nothing if its start was not read.
   bool committed = false;
-  bool needs_start =
-      true;  ///< Whether its first record must be read again, even if it has no change yet.
+  /// Whether a later stream must read its first record again, even if it has no change yet.
+  bool needs_start = true;
   std::vector<Hazard> hazards;
   std::vector<Hazard> suspicions;  ///< They are hazards unless a later record explains them.
 

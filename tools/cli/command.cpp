@@ -116,8 +116,15 @@ int dispatch(std::span<const std::string> words, Context& context) {
   words = words.subspan(wants_help ? 1 : 0);
   const std::vector<Command> commands = all_commands();
   const std::string group = words[0] + " ";
-  const bool grouped = std::ranges::any_of(
-      commands, [&](const Command& command) { return command.name.starts_with(group); });
+  const auto exists = [&](const std::string& name) {
+    return std::ranges::count(commands, name, &Command::name) != 0;
+  };
+  // A group's name may be a command too.
+  const bool grouped = exists(words[0])
+                           ? words.size() > 1 && exists(group + words[1])
+                           : std::ranges::any_of(commands, [&](const Command& command) {
+                               return command.name.starts_with(group);
+                             });
   if (grouped && (words.size() == 1 ? wants_help : asks_for_help(words[1]))) {
     print(context, overview(group));
     return 0;

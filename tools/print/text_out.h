@@ -59,6 +59,7 @@ class TextOut {
     return *this << '"';
   }
 
+  [[nodiscard]] size_t unflushed() const { return used_; }
   void flush() { sink_.write(bytes_of({buffer_.data(), std::exchange(used_, 0)})); }
 
  private:

@@ -17,6 +17,7 @@ class ChangeJson {
   /// From the opening brace to the operation.
   void write_head(const rows::Commit& commit, const rows::Change& change);
   void write_value(const rows::Column& column, const rows::Row* row, size_t at);
+  void write_row(const rows::Table& table, const rows::Row* row);
 
  private:
   struct Names {
@@ -25,7 +26,6 @@ class ChangeJson {
   };
 
   const Names& names_of(const rows::Table& table);
-  void write_row(const rows::Table& table, const rows::Row* row);
 
   print::TextOut& out_;
   print::Clock& clock_;

@@ -34,6 +34,21 @@ std::string Cases::text() const {
   return fmt::format("{}{}", fmt::join(first, "; "), count > first.size() ? "; and more" : "");
 }
 
+std::string describe(const rows::Commit& commit, const rows::Hazard& hazard) {
+  return fmt::format(
+      "{} at RBA {}{}", hazard.what, to_string(hazard.position),
+      hazard.object != 0
+          ? ", on " + (hazard.table != nullptr ? hazard.table->label()
+                                               : object_label(commit.format, hazard.object))
+          : "");
+}
+
+std::string describe(const rows::Commit& commit, const rows::Table* table, Rba position) {
+  return fmt::format("{} at RBA {}{}", table != nullptr ? table->label() : "a table",
+                     to_string(position),
+                     commit.member != 0 ? fmt::format(" of member {}", commit.member) : "");
+}
+
 bool Selector::admits(Rba unit, const std::optional<rows::Identity>& who) const {
   return (filter_.units.empty() || std::ranges::count(filter_.units, unit) != 0) &&
          (filter_.who.empty() || (who && filter_.who.admits(*who)));
@@ -85,27 +100,16 @@ void Selector::hazard(const rows::Commit& commit, const rows::Hazard& hazard) {
   if (!is_selected_ && !consumer_.concerns(hazard)) {
     return;
   }
-  (hazard.is_unread_log ? unread : hazards).add([&] {
-    return fmt::format(
-        "{} at RBA {}{}", hazard.what, to_string(hazard.position),
-        hazard.object != 0
-            ? ", on " + (hazard.table != nullptr ? hazard.table->label()
-                                                 : object_label(commit.format, hazard.object))
-            : "");
-  });
+  (hazard.is_unread_log ? unread : hazards).add([&] { return describe(commit, hazard); });
 }
 
 void Selector::undecodable(const rows::Commit& commit, const rows::Table* table, Rba position,
                            const std::string& cause) {
-  const auto describe = [&] {
-    return fmt::format(
-        "{} at RBA {}{}: {}", table != nullptr ? table->label() : "a table", to_string(position),
-        commit.member != 0 ? fmt::format(" of member {}", commit.member) : "", cause);
-  };
+  const auto text = [&] { return describe(commit, table, position) + ": " + cause; };
   if (!skips_) {
-    throw Error(Fault::damaged, fmt::format("cannot decode the change to {}", describe()));
+    throw Error(Fault::damaged, fmt::format("cannot decode the change to {}", text()));
   }
-  skipped.add(describe);
+  skipped.add(text);
 }
 
 }  // namespace arclog::recovery

@@ -37,6 +37,10 @@ struct Cases {
   std::vector<std::string> first;
 };
 
+std::string describe(const rows::Commit& commit, const rows::Hazard& hazard);
+/// Where a change is. `table` may be null.
+std::string describe(const rows::Commit& commit, const rows::Table* table, Rba position);
+
 /// Applies a filter, and keeps count of all that is less than whole.
 class Selector final : public rows::ChangeSink {
  public:

@@ -28,6 +28,7 @@ class SqlWriter {
   [[nodiscard]] std::string statement(const rows::Table& table, const rows::Row* from,
                                       const rows::Row* to) const;
   [[nodiscard]] std::string name_of(const rows::Table& table) const;
+  [[nodiscard]] std::string identifier(std::string name) const;
 
  private:
   class Text;
@@ -36,7 +37,6 @@ class SqlWriter {
     std::vector<std::string> columns;
   };
 
-  [[nodiscard]] std::string identifier(std::string name) const;
   void add_literal(Text& text, const rows::Column& column, const rows::Row& row, size_t at) const;
   void add_change(Text& text, const rows::Table& table, const rows::Row* from,
                   const rows::Row* to) const;

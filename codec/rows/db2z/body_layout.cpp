@@ -1,5 +1,6 @@
 #include "codec/rows/db2z/body_layout.h"
 
+#include <algorithm>
 #include <map>
 
 #include "codec/base/error.h"
@@ -37,6 +38,7 @@ operation_mask = 0x60
 insert = 0x40
 delete = 0x20
 update_not_in_place = 0x60
+data_capture = 0x80
 
 # Offsets from the start of the entry. Inferred from the same record. The order is documented.
 [update]
@@ -78,6 +80,7 @@ std::map<std::string, u32*> keys_of(BodyLayout& it) {
                                    {"entry.insert", &it.insert_flags},
                                    {"entry.delete", &it.delete_flags},
                                    {"entry.update_not_in_place", &it.moved_flags},
+                                   {"entry.data_capture", &it.capture_flags},
                                    {"update.offset_at", &it.update_offset_at},
                                    {"update.redo_length_at", &it.update_redo_at},
                                    {"update.undo_length_at", &it.update_undo_at},

@@ -42,6 +42,7 @@ struct BodyLayout {
   u32 insert_flags = 0;
   u32 delete_flags = 0;
   u32 moved_flags = 0;
+  u32 capture_flags = 0;
 
   u32 update_offset_at = 0;
   u32 update_redo_at = 0;

@@ -46,6 +46,11 @@ class Db2zChanges final : public ChangeStream {
   }
 
   void forget() override { history_.images().forget(); }
+  std::vector<u64> remember() override { return history_.images().save(); }
+  void recall(std::span<const u64> memory, ImageKeeper& keeper) override {
+    history_.images().attach(keeper, memory);
+  }
+  [[nodiscard]] bool holds_back() const override { return !tied_.empty(); }
 
   void decode(const Pending& pending, Bytes logged, Row& row) override {
     tables_.decode(*pending.table, logged, pending.dictionary, row);
@@ -204,6 +209,10 @@ class Db2zChanges final : public ChangeStream {
     } catch (const Error&) {
       history_.images().forget(table.object());
       throw;
+    }
+    // With DATA CAPTURE CHANGES, no update needs an earlier image.
+    if ((entry.bytes[layout_.entry_flags_at] & layout_.capture_flags) == 0) {
+      history_.images().keep(table.object());
     }
     judge_segment(record, entry, unit);
     if (history_.follow(record)) {

@@ -1,10 +1,6 @@
 #include "codec/rows/db2z/row_images.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
-
-#include "codec/base/error.h"
 
 namespace arclog::rows {
 namespace {
@@ -12,10 +8,14 @@ namespace {
 enum RowField : u8 { kId = 0, kMember = 1, kUnit = 2, kSize = 10, kHeader = 12 };
 constexpr size_t kPageOverhead = 96;
 
-}  // namespace
+sqlite::Database& with_table(sqlite::Database& database) {
+  database.execute(
+      "pragma page_size = 16384; pragma journal_mode = off; pragma synchronous = off; begin;"
+      "create table pages(id integer primary key, rows blob)");
+  return database;
+}
 
-void RowImages::Close::operator()(sqlite3* database) const { sqlite3_close(database); }
-void RowImages::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+}  // namespace
 
 size_t RowImages::Page::offset_of(u8 row) const {
   size_t at = sizeof(u64);
@@ -41,31 +41,15 @@ bool RowImages::Page::has_rows() const {
   return false;
 }
 
-void RowImages::check(int result) const {
-  if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE) {
-    throw Error(Fault::io, std::string("cannot keep row images in a temporary file: ") +
-                               sqlite3_errmsg(database_.get()) + ". TMPDIR sets its folder");
-  }
-}
+RowImages::Overflow::Overflow()
+    : database("", "cannot keep row images in a temporary file, whose folder TMPDIR sets"),
+      select(with_table(database).prepare("select rows from pages where id = ?")),
+      insert(database.prepare("replace into pages values(?, ?)")) {}
 
 void RowImages::spill() {
-  if (!database_) {
-    sqlite3* opened = nullptr;
-    const int result = sqlite3_open("", &opened);
-    database_.reset(opened);
-    check(result);
-    check(sqlite3_exec(
-        opened,
-        "pragma page_size = 16384; pragma journal_mode = off; pragma synchronous = off; begin;"
-        "create table pages(id integer primary key, rows blob)",
-        nullptr, nullptr, nullptr));
-    for (const auto& [statement, text] :
-         {std::pair{&select_, "select rows from pages where id = ?"},
-          {&insert_, "replace into pages values(?, ?)"}}) {
-      sqlite3_stmt* prepared = nullptr;
-      check(sqlite3_prepare_v2(opened, text, -1, &prepared, nullptr));
-      statement->reset(prepared);
-    }
+  save_pages();
+  if (!overflow_) {
+    overflow_ = std::make_unique<Overflow>();
   }
   std::vector<std::pair<u64, const Buffer*>> sorted;
   sorted.reserve(pages_.size());
@@ -74,35 +58,66 @@ void RowImages::spill() {
   }
   std::ranges::sort(sorted);
   for (const auto& [key, bytes] : sorted) {
-    sqlite3_bind_int64(insert_.get(), 1, static_cast<i64>(key));
-    sqlite3_bind_blob64(insert_.get(), 2, bytes->data(), bytes->size(), SQLITE_STATIC);
-    check(sqlite3_step(insert_.get()));
-    sqlite3_reset(insert_.get());
+    overflow_->insert.run(static_cast<i64>(key), Bytes(*bytes));
   }
   pages_.clear();
   used_ = 0;
+}
+
+RowImages::Epoch& RowImages::epoch_of(u64 object) {
+  Epoch& epoch = epochs_[object];
+  epoch.number = epoch.number != 0 ? epoch.number : ++last_epoch_;
+  return epoch;
 }
 
 RowImages::Page& RowImages::page(u64 object, u32 number) {
   if (used_ > memory_) [[unlikely]] {
     spill();
   }
-  u64& epoch = epochs_[object];
-  epoch = epoch != 0 ? epoch : ++last_epoch_;
-  const auto [found, fresh] = pages_.try_emplace(epoch << 32 | number);
-  Buffer& bytes = found->second.bytes_;
-  if (fresh && database_) {
-    sqlite3_bind_int64(select_.get(), 1, static_cast<i64>(found->first));
-    const int result = sqlite3_step(select_.get());
-    check(result);
-    if (result == SQLITE_ROW) {
-      const auto* stored = static_cast<const u8*>(sqlite3_column_blob(select_.get(), 0));
-      bytes.assign(stored, stored + sqlite3_column_bytes(select_.get(), 0));
-    }
-    sqlite3_reset(select_.get());
+  const Epoch& epoch = epoch_of(object);
+  const u64 key = epoch.number << 32 | number;
+  const auto [found, fresh] = pages_.try_emplace(key);
+  Page& page = found->second;
+  if (fresh && overflow_ && overflow_->select.with(static_cast<i64>(key)).step()) {
+    const Bytes stored = overflow_->select.bytes(0);
+    page.bytes_.assign(stored.begin(), stored.end());
+    overflow_->select.reset();
+  } else if (fresh && epoch.kept) {
+    keeper_->load(key, page.bytes_);
   }
-  used_ += fresh ? kPageOverhead + bytes.capacity() : 0;
-  return found->second;
+  if (epoch.kept && !std::exchange(page.unsaved_, true)) {
+    unsaved_.push_back(key);
+  }
+  used_ += fresh ? kPageOverhead + page.bytes_.capacity() : 0;
+  return page;
+}
+
+void RowImages::attach(ImageKeeper& keeper, std::span<const u64> saved) {
+  keeper_ = &keeper;
+  last_epoch_ = saved.empty() ? 0 : saved[0];
+  for (size_t at = 1; at + 1 < saved.size(); at += 2) {
+    epochs_[saved[at]] = {saved[at + 1], true};
+  }
+}
+
+void RowImages::save_pages() {
+  std::ranges::sort(unsaved_);
+  for (const u64 key : std::exchange(unsaved_, {})) {
+    Page& page = pages_.at(key);
+    keeper_->save(key, page.bytes_);
+    page.unsaved_ = false;
+  }
+}
+
+std::vector<u64> RowImages::save() {
+  save_pages();
+  std::vector<u64> saved{last_epoch_};
+  for (const auto& [object, epoch] : epochs_) {
+    if (epoch.kept) {
+      saved.insert(saved.end(), {object, epoch.number});
+    }
+  }
+  return saved;
 }
 
 void RowImages::set(Page& page, u8 row, const Image& image) {
@@ -136,13 +151,17 @@ bool RowImages::follow(Page& page, u64 previous, u64 now) {
 }
 
 void RowImages::forget(u64 object) {
-  epochs_.erase(object);
+  if (const auto gone = epochs_.extract(object); gone && gone.mapped().kept) {
+    keeper_->drop(gone.mapped().number);
+  }
   seen_since_ = 0;
 }
 
 void RowImages::forget() {
-  seen_since_ = 0;
-  epochs_.clear();
+  while (!epochs_.empty()) {
+    forget(epochs_.begin()->first);
+  }
+  unsaved_.clear();
   pages_.clear();
   used_ = 0;
 }

@@ -3,10 +3,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "codec/base/log_point.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include "codec/base/sqlite.h"
+#include "codec/rows/bookmark.h"
 
 namespace arclog::rows {
 
@@ -29,6 +27,7 @@ class RowImages {
     [[nodiscard]] size_t offset_of(u8 row) const;
     /// The LRSN of its last change, and then each row: id, member, unit, size, bytes.
     Buffer bytes_ = Buffer(sizeof(u64));
+    bool unsaved_ = false;
   };
 
   explicit RowImages(size_t memory = 48 * kMiB) : memory_(memory) {}
@@ -44,24 +43,39 @@ class RowImages {
   void forget(u64 object);
   void forget();
 
+  /// Gives the pages of each object that `keep` names to `keeper`, and goes on from what `save`
+  /// returned, if anything.
+  void attach(ImageKeeper& keeper, std::span<const u64> saved);
+  /// Until the object is forgotten.
+  void keep(u64 object) { epoch_of(object).kept = keeper_ != nullptr; }
+  std::vector<u64> save();
+
  private:
-  struct Close {
-    void operator()(sqlite3* database) const;
-    void operator()(sqlite3_stmt* statement) const;
+  /// Forgetting an object gives it a new number.
+  struct Epoch {
+    u64 number = 0;
+    bool kept = false;
+  };
+  struct Overflow {
+    Overflow();
+    sqlite::Database database;
+    sqlite::Statement select;
+    sqlite::Statement insert;
   };
 
+  Epoch& epoch_of(u64 object);
+  void save_pages();
   void spill();
-  void check(int result) const;
 
   size_t memory_;
   size_t used_ = 0;
-  std::unordered_map<u64, u64> epochs_;  ///< By object. Forgetting one gives it a new number.
+  std::unordered_map<u64, Epoch> epochs_;  ///< By object.
   u64 last_epoch_ = 0;
   u64 seen_since_ = 0;  ///< The LRSN from which no page has been forgotten, or 0.
   std::unordered_map<u64, Page> pages_;
-  std::unique_ptr<sqlite3, Close> database_;
-  std::unique_ptr<sqlite3_stmt, Close> select_;
-  std::unique_ptr<sqlite3_stmt, Close> insert_;
+  std::unique_ptr<Overflow> overflow_;
+  ImageKeeper* keeper_ = nullptr;
+  std::vector<u64> unsaved_;
 };
 
 }  // namespace arclog::rows

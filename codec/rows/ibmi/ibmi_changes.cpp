@@ -10,6 +10,8 @@ namespace {
 
 using ibmi::kind;
 
+constexpr u64 kNone = ~u64{0};
+
 /// What changes a file's rows, or may, with no entry for each.
 std::string_view hazard_of(u32 code) {
   switch (code) {
@@ -32,7 +34,24 @@ class IbmiChanges final : public ChangeStream {
       : ChangeStream(request, sink, files) {}
 
  private:
-  void forget() override { floor_.reset(); }
+  void forget() override { floor_ = kNone; }
+
+  std::vector<u64> remember() override {
+    std::vector<u64> memory{floor_};
+    for (const auto& [file, members] : members_) {
+      for (const u64 member : members) {
+        memory.insert(memory.end(), {file, member});
+      }
+    }
+    return memory;
+  }
+
+  void recall(std::span<const u64> memory, ImageKeeper& /*keeper*/) override {
+    floor_ = memory.empty() ? kNone : memory[0];
+    for (size_t at = 1; at + 1 < memory.size(); at += 2) {
+      members_[memory[at]].insert(memory[at + 1]);
+    }
+  }
 
   void decode(const Pending& pending, Bytes logged, Row& row) override {
     decode_ibmi_row(*pending.table, logged, builders_.of(*pending.table), row);
@@ -40,7 +59,7 @@ class IbmiChanges final : public ChangeStream {
 
   void take(const LogRecord& record, const reader::Log& log, bool cut) override {
     require(!cut, "a journal entry is longer than 64 MiB");
-    floor_ = std::min(floor_.value_or(record.position.low), record.position.low);
+    floor_ = std::min(floor_, record.position.low);
     if (record.unit == Rba{}) {
       OpenUnit alone(space(), record.position);
       alone.began = record.lrsn.value_or(Lrsn{});
@@ -142,7 +161,7 @@ class IbmiChanges final : public ChangeStream {
   }
 
   RowBuilders builders_;
-  std::optional<u64> floor_;              ///< The lowest sequence that was read since a gap.
+  u64 floor_ = kNone;                     ///< The lowest sequence that was read since a gap.
   std::map<u64, std::set<u64>> members_;  ///< By file.
   Buffer row_;
   Buffer before_;

@@ -112,10 +112,16 @@ class Joiner {
 class LuwChanges final : public ChangeStream {
  public:
   LuwChanges(const StreamRequest& request, ChangeSink& sink, FileSystem& files)
-      : ChangeStream(request, sink, files), floor_(request.origin) {}
+      : ChangeStream(request, sink, files) {}
 
  private:
   void forget() override { floor_.reset(); }
+  std::vector<u64> remember() override {
+    return floor_ ? std::vector{floor_->low} : std::vector<u64>{};
+  }
+  void recall(std::span<const u64> memory, ImageKeeper& /*keeper*/) override {
+    floor_ = memory.empty() ? std::nullopt : std::optional(Rba{0, memory[0]});
+  }
 
   void decode(const Pending& pending, Bytes logged, Row& row) override {
     decode_luw_row(*pending.table, logged, order_, builders_.of(*pending.table), row);
@@ -162,16 +168,16 @@ class LuwChanges final : public ChangeStream {
     const bool fresh = units().size() != known;
     if (!record.counts_records) {
       floor_ = floor_.value_or(record.position);
-    } else if (request().origin) {
-      floor_ = Rba{};
+
     } else if (!fresh && !record.starts_unit) {
       floor_ = std::min(floor_.value_or(record.previous), record.previous);
     }
     if (fresh && (record.starts_unit || (floor_ && record.previous >= floor_))) {
       // All that is known is that it began after the last commit.
       unit.began = std::max(end_of(log).lrsn, Lrsn{0, 1});
-      unit.needs_start = false;
+      unit.needs_start = !floor_;
     }
+    unit.needs_start = unit.needs_start && record.unit != Rba{};
     return unit;
   }
 

@@ -164,10 +164,7 @@ void Reading::narrow(reader::Selection& selection) {
 
 void Reading::report(const reader::Problem& problem) {
   complain(context_, reader::describe(problem));
-  const Fault fault = problem.status == reader::Status::gap    ? Fault::absent
-                      : problem.status == reader::Status::fork ? Fault::conflict
-                                                               : Fault::damaged;
-  code_ = std::max(code_, static_cast<int>(fault));
+  code_ = std::max(code_, static_cast<int>(problem.fault()));
 }
 
 int Reading::finish() {

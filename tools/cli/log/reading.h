@@ -46,6 +46,8 @@ class Reading {
   Reading(const Arguments& arguments, Context& context);
 
   [[nodiscard]] print::Clock& clock() { return clock_; }
+  /// Before `logs`: a journal receiver that must keep its number.
+  void anchor(const Receiver& receiver) { request_.anchor = receiver; }
   /// They are opened by the first call.
   const reader::Logs& logs();
 

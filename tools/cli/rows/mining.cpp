@@ -5,12 +5,12 @@
 namespace arclog::cli {
 namespace {
 
-constexpr Option kDictionaries{"dictionaries", 0, "DIR",
-                               "the dictionary store (default: that of --vault)"};
 constexpr Option kReadFrom{"read-from", 0, "POINT",
                            "read no log before this, not even to complete rows and units"};
 
-Path store_of(const Arguments& arguments, Context& context) {
+}  // namespace
+
+Path dictionary_store(const Arguments& arguments, Context& context) {
   if (std::error_code absent;
       arguments.has(kDictionaries) &&
       !std::filesystem::is_directory(arguments.text(kDictionaries), absent)) {
@@ -21,7 +21,10 @@ Path store_of(const Arguments& arguments, Context& context) {
              : vault::dictionary_folder(open_vault(arguments, context).folder());
 }
 
-}  // namespace
+recovery::SqlOptions sql_names(const Arguments& arguments, recovery::Dialect dialect) {
+  return {dialect, arguments.has(kSchema) ? std::optional(arguments.text(kSchema)) : std::nullopt,
+          arguments.has(kKeepCase)};
+}
 
 rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context) {
   const std::string csv = read_text(arguments.required(kTables), arguments, context);
@@ -71,7 +74,7 @@ Mining::Mining(const Arguments& arguments, Context& context)
       reading_(arguments, context),
       layout_(read_layout(arguments, context)),
       catalog_(read_catalog(arguments, reading_, context)),
-      store_(context.files, store_of(arguments, context)),
+      store_(context.files, dictionary_store(arguments, context)),
       filter_(read_filter(arguments, reading_)),
       file_(arguments.text(kOutput, "-") == "-"
                 ? OutputFile(context.files, context.output)

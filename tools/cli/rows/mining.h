@@ -4,11 +4,18 @@
 #include "tools/cli/log/reading.h"
 #include "tools/print/text_out.h"
 #include "tools/recovery/selection.h"
+#include "tools/recovery/sql_dialect.h"
 
 // What the commands on row changes share.
 namespace arclog::cli {
 
 inline constexpr Option kTables{"catalog", 0, "FILE", "the tables' definitions, as a CSV export"};
+inline constexpr Option kDictionaries{"dictionaries", 0, "DIR",
+                                      "the dictionary store (default: that of --vault)"};
+inline constexpr Option kSchema{"schema", 0, "NAME",
+                                "the schema of all tables in the target; '' for none"};
+inline constexpr Option kKeepCase{"keep-case", 0, "",
+                                  "do not fold upper-case names for PostgreSQL"};
 inline constexpr Option kTable{"table", 0, "NAME", "only this table: NAME or SCHEMA.NAME"};
 inline constexpr Option kOperation{"op", 0, "OP", "only insert, update, delete or truncate"};
 inline constexpr Option kOutput{"output", 'o', "FILE", "write to this file"};
@@ -18,6 +25,9 @@ inline constexpr Option kSkipUndecodable{
 /// With the catalog, the filters and the options of `reading_options`.
 std::vector<Option> mining_options(std::vector<Option> own);
 
+/// Empty for none.
+Path dictionary_store(const Arguments& arguments, Context& context);
+recovery::SqlOptions sql_names(const Arguments& arguments, recovery::Dialect dialect);
 rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context);
 recovery::ChangeFilter read_filter(const Arguments& arguments, Reading& reading);
 

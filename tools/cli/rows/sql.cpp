@@ -8,9 +8,6 @@ namespace {
 using recovery::Dialect;
 
 constexpr Option kDialect{"dialect", 0, "NAME", "db2 (default), postgres or sqlite"};
-constexpr Option kSchema{"schema", 0, "NAME",
-                         "the schema of all tables in the target; '' for none"};
-constexpr Option kKeepCase{"keep-case", 0, "", "do not fold upper-case names for PostgreSQL"};
 constexpr Option kSkipConflicts{"skip-conflicts", 0, "",
                                 "leave alone the rows that others changed later"};
 
@@ -21,9 +18,7 @@ recovery::SqlOptions read_options(const Arguments& arguments) {
   if (dialect == dialects.end()) {
     throw Error(Fault::usage, "--dialect takes db2, postgres or sqlite");
   }
-  return {dialect->second,
-          arguments.has(kSchema) ? std::optional(arguments.text(kSchema)) : std::nullopt,
-          arguments.has(kKeepCase)};
+  return sql_names(arguments, dialect->second);
 }
 
 void require_complete(const recovery::SqlScript& script, const recovery::Selector& selector,

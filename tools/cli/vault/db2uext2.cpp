@@ -58,8 +58,8 @@ Call read_call(const std::vector<std::string>& words, Context& context) {
       throw Error(Fault::usage, "each argument is a flag with its value joined to it");
     }
   }
-  if (const char* named = std::getenv("ARCLOG_VAULT");
-      call.vault.empty() && named != nullptr) {  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTNEXTLINE(concurrency-mt-unsafe)
+  if (const char* named = std::getenv("ARCLOG_VAULT"); call.vault.empty() && named != nullptr) {
     call.vault = named;
   }
   if (call.vault.empty() || call.flags.contains("-SP")) {
@@ -83,20 +83,20 @@ int serve(const Arguments& arguments, Context& context) {
   const std::string source = fmt::format("{}.NODE{:0>4}", call.flag("-DB"),
                                          node.starts_with("NODE") ? node.substr(4) : node);
   vault::require_name(source, "a source");
-  std::optional<vault::Vault> vault;
-  if (const std::optional<Error> failure =
-          attempt([&] { vault.emplace(context.files, call.vault, source); })) {
+  std::unique_ptr<vault::Vault> vault;
+  if (const std::optional<Error> failure = attempt(
+          [&] { vault = std::make_unique<vault::Vault>(context.files, call.vault, source); })) {
     complain(context, failure->what());
     return kOperator;
   }
   const Workers workers{context.pool, arguments.threads()};
   if (request == "ARCHIVE") {
     concerning(path, [&] {
-      vault::offload(vault.value(), InputFile(context.files, path), name,
-                     {.parity = vault.value().settings().parity, .keeps_versions = true}, workers);
+      vault::offload(*vault, InputFile(context.files, path), name,
+                     {.parity = vault->settings().parity, .keeps_versions = true}, workers);
     });
   } else if (const std::optional<Path> stored =
-                 vault::find_log(vault.value(), name, call.chains_back, context.pool)) {
+                 vault::find_log(*vault, name, call.chains_back, context.pool)) {
     OutputFile out(context.files, path, true);
     vault::restore_file(context.files, *stored, out, workers);
   } else {

@@ -1,0 +1,34 @@
+#include "tools/capture/state.h"
+
+#include <nlohmann/json.hpp>
+
+#include "codec/base/error.h"
+
+namespace arclog {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rba, high, low)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lrsn, high, low)
+
+namespace rows {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bookmark::Place, from, lrsn)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bookmark, places, memory)
+}  // namespace rows
+
+namespace capture {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State::Member, done, print, next)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State::File, path, size, print)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, id, hold, format, family, had_all_tables, from,
+                                   from_clock, last, reached, members, generation, restart,
+                                   receiver_number, receiver, file, stopped)
+
+std::string to_text(const State& state) {
+  return nlohmann::json(state).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+State parse_state(std::string_view text) try {
+  return nlohmann::json::parse(text);
+} catch (const nlohmann::json::exception&) {
+  throw Error(Fault::damaged, "the row in ARCLOG_STATE is damaged");
+}
+
+}  // namespace capture
+}  // namespace arclog

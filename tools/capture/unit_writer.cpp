@@ -1,0 +1,78 @@
+#include "tools/capture/unit_writer.h"
+
+#include <fmt/format.h>
+
+namespace arclog::capture {
+
+bool UnitWriter::begin(const rows::Commit& commit) {
+  const auto member = state_.members.find(commit.member);
+  if ((member != state_.members.end() && commit.position <= member->second.done) ||
+      commit.position < state_.from || commit.lrsn < state_.from_clock) {
+    return false;
+  }
+  before_unit_ = state_.last;
+  state_.last =
+      std::max(commit.member != 0 ? Seq{commit.lrsn.high, commit.lrsn.low} : commit.position,
+               state_.last + 1);
+  unit_ = {&commit, state_.last};
+  intent_ = {};
+  if (commit.cut) {
+    tally_.cut.add([&] { return to_string(commit.unit); });
+    output_.break_history(unit_, nullptr);
+  } else if (commit.member != 0 && commit.lrsn < reached_) {
+    lose(nullptr, Fault::conflict,
+         fmt::format(
+             "member {} committed at LRSN {}, and later commits were captured without its log",
+             commit.member, to_string(commit.lrsn)));
+  }
+  return !commit.cut;
+}
+
+void UnitWriter::change(const rows::Commit& commit, const rows::Change& change) {
+  if (change.partial) {
+    return undecodable(commit, change.table, change.position,
+                       "only the changed bytes are logged, and the log has no earlier image of the "
+                       "row. The table needs DATA CAPTURE CHANGES");
+  }
+  for (size_t at = 0; change.after != nullptr && at < change.table->columns.size(); ++at) {
+    if (change.after->state(at) == rows::Row::State::unreadable) [[unlikely]] {
+      return undecodable(
+          commit, change.table, change.position,
+          "the value of " + change.table->columns[at].name + " cannot be read from the log");
+    }
+  }
+  intent_ = std::max(change.position, intent_ + 1);
+  output_.change(unit_, intent_, change);
+  tally_.units += unit_.changes++ == 0 ? 1U : 0U;
+  ++tally_.changes;
+}
+
+void UnitWriter::hazard(const rows::Commit& commit, const rows::Hazard& hazard) {
+  lose(hazard.table, Fault::absent,
+       (hazard.is_unread_log ? "a member's log is missing: "
+                             : "rows may have changed without being logged: ") +
+           recovery::describe(commit, hazard));
+}
+
+void UnitWriter::undecodable(const rows::Commit& commit, const rows::Table* table, Rba position,
+                             const std::string& cause) {
+  lose(table, Fault::damaged,
+       fmt::format("cannot capture the change to {}: {}",
+                   recovery::describe(commit, table, position), cause));
+}
+
+void UnitWriter::lose(const rows::Table* table, Fault fault, const std::string& what) {
+  if (accepts_loss_) {
+    tally_.lost.add([&] { return what; });
+    return output_.break_history(unit_, table);
+  }
+  output_.abandon(unit_);
+  state_.last = before_unit_;
+  tally_.units -= unit_.changes != 0 ? 1U : 0U;
+  tally_.changes -= unit_.changes;
+  throw Stop(fault, what +
+                        ". If that cannot be mended, --accept-loss goes on, and each consumer "
+                        "then needs a full refresh");
+}
+
+}  // namespace arclog::capture
