@@ -19,7 +19,7 @@ class Error : public std::runtime_error {
 };
 
 /// Runs `step`, and puts `subject` in front of the message of an Error that it throws.
-auto concerning(const std::string& subject, auto step) {
+auto concerning(const std::string& subject, auto&& step) {
   try {
     return step();
   } catch (const Error& error) {

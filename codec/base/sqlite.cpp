@@ -107,6 +107,12 @@ void Database::execute(const std::string& sql) {
   }
 }
 
+void Database::roll_back() {
+  if (sqlite3_get_autocommit(database_) == 0) {
+    execute("rollback");
+  }
+}
+
 bool Database::has_table(const std::string& name) {
   return prepare("select 1 from sqlite_master where name = ? collate nocase").with(name).step();
 }

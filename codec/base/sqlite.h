@@ -67,6 +67,8 @@ class Database {
   [[nodiscard]] Statement prepare(const std::string& sql);
   void execute(const std::string& sql);
   i64 run(const std::string& sql, const auto&... values) { return prepare(sql).run(values...); }
+  /// If a transaction is open.
+  void roll_back();
   [[nodiscard]] bool has_table(const std::string& name);
   [[nodiscard]] const std::string& label() const { return label_; }
 

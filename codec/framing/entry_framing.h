@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "codec/framing/split_builder.h"
@@ -15,6 +16,32 @@ struct Walked {
   u32 size = 0;  ///< In the file.
   Scanned::Kind kind = Scanned::Kind::whole;
   bool repeats = false;  ///< It was read already, as when two saved buffers overlap.
+};
+
+/// Tells the records that a file has twice, as where two exports overlap, from those that are out
+/// of order. Of those before its own block it knows only the last.
+class Repeats {
+ public:
+  using Mark = std::pair<Rba, u64>;  ///< A position, and whatever else identifies the record.
+
+  /// Whether one that moves the log on may come now. `unproved` is carried from block to block.
+  bool admits_new(const Mark& mark, bool& unproved) {
+    seen_.push_back(mark);
+    return !std::exchange(unproved, false);
+  }
+  /// The same for one that does not. An overlap that starts before the block must reach `last`.
+  bool admits_old(const Mark& mark, const Mark& last, bool ends_file, bool& unproved) const {
+    const bool is_inside = !seen_.empty() && mark.first >= seen_[0].first;
+    unproved = !is_inside && mark != last;
+    return is_inside ? has(mark) : !unproved || !ends_file;
+  }
+  [[nodiscard]] bool has_position(Rba position) const {
+    return std::ranges::binary_search(seen_, position, {}, &Mark::first);
+  }
+  [[nodiscard]] bool has(const Mark& mark) const { return std::ranges::binary_search(seen_, mark); }
+
+ private:
+  std::vector<Mark> seen_;
 };
 
 class EntryFraming : public Framing {

@@ -26,8 +26,9 @@ std::unique_ptr<Framing> detect_framing(const Window& window, const Framing* pre
   if (followed && followed->doubt() == 0) {
     return followed;
   }
-  for (const auto learn : {wal::learn_framing, luw::learn_extent, db2z::learn_framing,
-                           ibmi::learn_framing, luw::learn_buffer}) {
+  // Db2 for z/OS is learnt from regularities, which the fixed records of an outfile have too.
+  for (const auto learn : {wal::learn_framing, luw::learn_extent, ibmi::learn_framing,
+                           db2z::learn_framing, luw::learn_buffer}) {
     if (std::unique_ptr<Framing> learnt = learn(window);
         learnt && (!followed || learnt->doubt() < followed->doubt())) {
       return learnt;

@@ -106,6 +106,11 @@ struct Receiver {
   friend bool operator==(const Receiver&, const Receiver&) = default;
 };
 
+/// A receiver's name without its number.
+inline std::string stem_of(const std::string& receiver) {
+  return receiver.substr(0, receiver.find_last_not_of("0123456789+") + 1);
+}
+
 /// The number that its name ends in or, if that would not rise, the next one.
 u16 receiver_number(std::string_view name, std::optional<u16> previous);
 

@@ -111,7 +111,7 @@ std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers
 bool is_archive_name(const std::string& name) {
   constexpr size_t kDigits = 7;
   const std::string last = name.substr(name.rfind('.') + 1);
-  return wal::SegmentName::parse(name) || luw::is_log_name(luw::split_version(name).first) ||
+  return wal::SegmentName::parse(name) || luw::is_log_name(luw::StoredName(name).plain) ||
          (last.size() == kDigits + 1 && last[0] == 'A' &&
           last.find_first_not_of("0123456789", 1) == std::string::npos);
 }

@@ -14,42 +14,30 @@ using Volumes = std::vector<Volume>;
 
 Lrsn clock_of(const Volume& volume) { return volume.clocks.value_or(Range<Lrsn>{}).first; }
 
-/// Each chain gives place to the next where that starts.
-void follow_chain(Volumes& volumes, std::optional<u32> wanted) {
-  using Chain = std::pair<u32, u32>;
-  const auto chain_of = [](const Volume& it) {
-    return Chain(luw::chain_number(it.path.parent_path().filename().string()).value_or(0),
-                 it.stream.member.value_or(0));
-  };
-  std::map<Chain, Rba> starts;
+/// Db2 renames an old file for later use, and that may be archived before it is written to.
+void drop_unwritten(Volumes& volumes) {
+  constexpr u32 kWrap = 5'000'000;
+  std::map<Chain, std::map<u32, Rba>> starts;
   for (const Volume& volume : volumes) {
-    Rba& start = starts.try_emplace(chain_of(volume), volume.rbas.first).first->second;
-    start = std::min(start, volume.rbas.first);
+    const luw::StoredName name(volume.name);
+    if (name.version != 1) {
+      return;
+    }
+    if (const std::optional<u32> number = name.number()) {
+      starts[chain_of(volume)][*number] = volume.rbas.first;
+    }
   }
-  const bool is_numbered = starts.rbegin()->first.first != 0;
-  u32 place = 0;
-  std::erase_if(starts, [&](const auto& it) {
-    return wanted && (is_numbered ? it.first.first : place++) > wanted;
-  });
-  std::map<Chain, Rba> ends;
-  Rba end{0xFFFF, 0};
-  for (const auto& [chain, start] : starts | std::views::reverse) {
-    ends[chain] = std::exchange(end, std::min(end, start));
-  }
-  // Within a chain, a file that came again under its name replaces the earlier one.
-  std::map<std::tuple<Chain, Path, std::string>, u32> versions;
-  const auto latest = [&](const Volume& it) -> u32& {
-    return versions[{chain_of(it), it.path.parent_path(), luw::split_version(it.name).first}];
-  };
-  for (const Volume& volume : volumes) {
-    latest(volume) = std::max(latest(volume), luw::split_version(volume.name).second);
+  std::set<std::pair<Chain, u32>> stale;
+  for (const auto& [chain, files] : starts) {
+    std::pair<u32, Rba> furthest;
+    for (const auto& [number, start] : files) {
+      start < furthest.second&& number - furthest.first < kWrap ? void(stale.emplace(chain, number))
+                                                                : void(furthest = {number, start});
+    }
   }
   std::erase_if(volumes, [&](const Volume& it) {
-    return it.rbas.first >= ends[chain_of(it)] || luw::split_version(it.name).second != latest(it);
+    return stale.contains({chain_of(it), luw::StoredName(it.name).number().value_or(~0U)});
   });
-  for (Volume& volume : volumes) {
-    volume.rbas.last = std::min(volume.rbas.last, ends[chain_of(volume)] - 1);
-  }
 }
 
 /// A receiver that no entry names is the one before it, unless the sequence starts again.
@@ -137,7 +125,8 @@ bool leaves_gap(const Volume& before, const Volume& after) {
   const Sequence& known = before.sequence;
   const Rba first = after.rbas.first;
   if (before.stream.format == LogFormat::luw_extent) {
-    return first > known.next;
+    const std::optional<u32> from = luw::StoredName(before.name).number();
+    return first > known.next || (from && luw::StoredName(after.name).number() > *from + 1);
   }
   const bool unbroken = known.unbroken && after.sequence.unbroken;
   if (known.receivers.empty() || after.sequence.receivers.empty()) {
@@ -159,14 +148,65 @@ bool leaves_gap(const Volume& before, const Volume& after) {
 
 }  // namespace
 
-std::string stem_of(const std::string& receiver) {
-  return receiver.substr(0, receiver.find_last_not_of("0123456789+") + 1);
+Chain chain_of(const Volume& volume) {
+  return {luw::chain_number(volume.path.parent_path().filename().string())
+              .value_or(luw::StoredName(volume.name).chain),
+          volume.stream.member.value_or(0)};
+}
+
+void follow_chain(Volumes& volumes, std::optional<u32> wanted) {
+  // Within a chain, a file that came again replaces the earlier one, and those that went on from
+  // it.
+  std::map<std::tuple<Chain, Path, std::string>, std::pair<u32, const Volume*>> latest;
+  const auto key_of = [](const Volume& it) {
+    return std::tuple(chain_of(it), it.path.parent_path(), luw::StoredName(it.name).plain);
+  };
+  std::map<Chain, Rba> starts;
+  for (const Volume& volume : volumes) {
+    auto& known = latest[key_of(volume)];
+    known = std::max(known, {luw::StoredName(volume.name).version, &volume});
+    Rba& start = starts.try_emplace(chain_of(volume), volume.rbas.first).first->second;
+    start = std::min(start, volume.rbas.first);
+  }
+  std::set<Path> replaced;
+  std::map<Chain, Lrsn> resent;
+  for (const auto& [key, known] : latest) {
+    const Lrsn clock = known.second->clocks.value_or(Range<Lrsn>{}).last;
+    Lrsn& floor = resent[std::get<0>(key)];
+    if (known.first != 1) {
+      floor = std::max(floor, clock);
+    } else if (clock != Lrsn{} && clock < floor) {
+      replaced.insert(known.second->path);
+    }
+  }
+  for (const Volume& volume : volumes) {
+    if (latest[key_of(volume)].first != luw::StoredName(volume.name).version) {
+      replaced.insert(volume.path);
+    }
+  }
+  const bool is_numbered = starts.rbegin()->first.first != 0;
+  u32 place = 0;
+  std::erase_if(starts, [&](const auto& it) {
+    return wanted && (is_numbered ? it.first.first : place++) > wanted;
+  });
+  std::map<Chain, Rba> ends;
+  Rba end{0xFFFF, 0};
+  for (const auto& [chain, start] : starts | std::views::reverse) {
+    ends[chain] = std::exchange(end, std::min(end, start));
+  }
+  std::erase_if(volumes, [&](const Volume& it) {
+    return it.rbas.first >= ends[chain_of(it)] || replaced.contains(it.path);
+  });
+  for (Volume& volume : volumes) {
+    volume.rbas.last = std::min(volume.rbas.last, ends[chain_of(volume)] - 1);
+  }
 }
 
 void link_volumes(LogPlan& plan, std::optional<u32> chain, const std::optional<Receiver>& anchor) {
   const LogFormat format = plan.volumes.at(0).stream.format;
   if (format == LogFormat::luw_extent) {
     follow_chain(plan.volumes, chain);
+    drop_unwritten(plan.volumes);
   } else if (family_of(format) == Family::ibmi) {
     number_receivers(plan, anchor);
   }

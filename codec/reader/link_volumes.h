@@ -10,7 +10,12 @@ namespace arclog::reader {
 void link_volumes(LogPlan& plan, std::optional<u32> chain = {},
                   const std::optional<Receiver>& anchor = {});
 
-/// The name of a receiver without its number.
-std::string stem_of(const std::string& receiver);
+/// Of a Db2 LUW file: the number of its chain's folder, and the time that its header ties to the
+/// chain.
+using Chain = std::pair<u32, u32>;
+Chain chain_of(const Volume& volume);
+/// Keeps the Db2 LUW files on the way to that chain, or to the latest. Each chain gives place to
+/// the next where that starts. Chains count by their folders or, without those, from 0.
+void follow_chain(std::vector<Volume>& volumes, std::optional<u32> wanted);
 
 }  // namespace arclog::reader

@@ -265,9 +265,13 @@ std::shared_ptr<const Chunk> Log::load(Rba position) const {
     } else if (merged == Merged::forked) {
       return failed(
           Status::fork, stretch.rbas, plan_.member,
-          fmt::format("{} and {} hold it with different bytes. If a conditional restart forked the "
-                      "log, give its BSDS with --bsds; if not, leave one of them out",
-                      plan_.volumes[source].path.string(), plan_.volumes[index].path.string()));
+          fmt::format("{} and {} hold it with different bytes. {}",
+                      plan_.volumes[source].path.string(), plan_.volumes[index].path.string(),
+                      family_of(format()) == Family::ibmi
+                          ? "Exports of different tables are not merged: export them together, or "
+                            "read each alone"
+                          : "If a conditional restart forked the log, give its BSDS with --bsds; "
+                            "if not, leave one of them out"));
     }
   }
   return best;

@@ -109,7 +109,10 @@ void settle_luw(const CsvRow& row, Column& column) {
                                              : Type::text;
   const bool is_graphic = column.unit == 2 || column.type_name == "DBCLOB";
   if (column.type == Type::text && (column.ccsid == 0 || is_graphic)) {
-    column.ccsid = is_graphic ? 1200 : row.text("CCSID").empty() ? 1208 : kBitData;
+    column.ccsid = is_graphic && column.ccsid != 0 && column.ccsid != 1208 ? column.ccsid
+                   : is_graphic                                            ? 1200
+                   : row.text("CCSID").empty()                             ? 1208
+                                                                           : kBitData;
   }
 }
 
@@ -149,6 +152,10 @@ Column column_of(const CsvRow& row, Family family, Table& table) {
     table.refusal =
         fmt::format("the catalog gives no CCSID for its column {}. Give one, or 65535 for bit data",
                     column.name);
+  }
+  if (family == Family::ibmi && column.type == Type::integer && column.scale != 0) {
+    table.refusal = fmt::format(
+        "its column {} is a binary number with decimals, which arclog does not read", column.name);
   }
   if (!row.text("EDPROC").empty() || upper(row.text("FLDPROC")) == "Y") {
     table.refusal = "an edit or field procedure encodes its rows";

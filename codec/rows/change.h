@@ -78,7 +78,8 @@ struct Hazard {
   u64 object = 0;  ///< 0 if the log does not say.
   Rba position;
   std::string_view what;
-  bool is_unread_log = false;    ///< The changes are logged, by a member whose log is not at hand.
+  bool is_unread_log = false;  ///< The changes are logged, by a member whose log is not at hand.
+  Lrsn unread_at{};
   const Table* table = nullptr;  ///< The first one of that object.
 };
 

@@ -69,8 +69,12 @@ void OpenUnit::for_each(const Visitor& visit) const {
 
 void OpenUnit::note(const Hazard& hazard) {
   if (std::ranges::none_of(hazards, [&](const Hazard& it) {
-        return it.object == hazard.object && it.what == hazard.what;
+        return it.object == hazard.object && it.what == hazard.what &&
+               it.unread_at >= hazard.unread_at;
       })) {
+    std::erase_if(hazards, [&](const Hazard& it) {
+      return it.object == hazard.object && it.what == hazard.what;
+    });
     hazards.push_back(hazard);
   }
 }

@@ -47,7 +47,7 @@ TEST_F(CaptureTest, WritesIbmsTables) {
   EXPECT_EQ(captured(), (Words{"I>a", "Ua>b", "D>b"}));
   EXPECT_EQ(query("select IBMSNAP_AUTHID from CD_T join IBMSNAP_UOW using (IBMSNAP_COMMITSEQ)"),
             (Words{"CLERK1", "CLERK1", "DBA1"}));
-  const Words commit{"000000000000" + lines().back()["commit_rba"].get<std::string>()};
+  const Words commit{lines().back()["commit_rba"].get<std::string>() + "000000000000"};
   EXPECT_EQ(query("select hex(MAX_COMMITSEQ) from IBMSNAP_RESTART"), commit);
   EXPECT_EQ(query("select hex(CD_NEW_SYNCHPOINT) from IBMSNAP_REGISTER where SOURCE_TABLE = 'T'"),
             commit);
@@ -65,7 +65,7 @@ TEST_F(CaptureTest, AWarmStartKnowsOpenUnitsAndRows) {
   archive();
   capture(0);
   EXPECT_EQ(query("select hex(MIN_INFLIGHTSEQ) from IBMSNAP_RESTART"),
-            Words{fmt::format("{:032X}", open.urid)});
+            Words{fmt::format("{:020X}000000000000", open.urid)});
   log.commit(open);
   update(1, "note b", "note c");
   archive();
@@ -123,6 +123,7 @@ TEST_F(CaptureTest, AUnitIsWrittenWholeOrNotAtAll) {
   EXPECT_THAT(capture(3).errors, HasSubstr("DATA CAPTURE CHANGES"));
   EXPECT_EQ(captured(), Words{"I>a"});
   EXPECT_EQ(query("select count(*) from IBMSNAP_UOW"), Words{"1"});
+  EXPECT_EQ(std::ranges::count(mine(3, {"capture", "--format", "debezium"}).output, '\n'), 1);
   apply(0);
   capture(1, {"--accept-loss"});
   EXPECT_THAT(apply(5).errors, HasSubstr("full refresh"));
@@ -143,6 +144,41 @@ TEST_F(CaptureTest, AUnitFromBeforeTheLogAsksForALaterCopy) {
   EXPECT_EQ(copied(), Words{"c"});
 }
 
+TEST_F(CaptureTest, AColdStartCanBeginPastAGap) {
+  insert(1, row(1, "a"));
+  archive();
+  insert(2, row(2, "b"));
+  fs::remove(archive());
+  insert(3, row(3, "c"));
+  insert(4, row(4, "d"));
+  archive();
+  const std::vector<json> all = lines(1);
+  capture(1);
+  capture(0, {"--start", "cold", "--after", all.at(1)["commit_rba"]});
+  EXPECT_EQ(captured(), Words{"I>d"});
+  apply(5, "copy", {"--refreshed", all[0]["commit_rba"]});
+  apply(2, "copy", {"--refreshed", "lrsn:" + log.lrsn()});
+  apply(0, "copy", {"--refreshed", all[1]["commit_rba"]});
+  EXPECT_EQ(copied(), Words{"d"});
+}
+
+TEST_F(CaptureTest, ATableThatComesLateAsksForARefresh) {
+  write_text("catalog.csv",
+             read_text("catalog.csv") + "S,U,300,4,5,IBMSNAP_COMMITSEQ,1,INTEGER,4,0,N,1,0\n");
+  insert(1, row(1, "a"));
+  archive();
+  capture(0, {"--skip-table", "T"});
+  apply(0);
+  capture(0);
+  status(1);
+  apply(5);
+  apply(0, "copy", {"--refreshed", "end"});
+  capture(0, {"--table", "U"});
+  EXPECT_EQ(status()["inactive_tables"], json{"S.T"});
+  expect(0, {"capture", "retire", "--db", "c.db", "--consumer", "copy"});
+  EXPECT_EQ(status()["consumers"].size(), 0);
+}
+
 TEST_F(CaptureTest, AnotherLogNeedsAColdStart) {
   insert(1, row(1, "a"));
   archive();
@@ -155,7 +191,9 @@ TEST_F(CaptureTest, AnotherLogNeedsAColdStart) {
   insert(1, row(1, "z"));
   archive();
   capture(5);
+  status(1);
   capture(0, {"--start", "cold"});
+  EXPECT_EQ(status(1)["consumers"][0]["needs_refresh"], json{"S.T"});
   EXPECT_EQ(captured(), Words{"I>z"});
   EXPECT_THAT(apply(5).errors, HasSubstr("cold start"));
 }

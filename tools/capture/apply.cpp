@@ -4,7 +4,6 @@
 
 #include <queue>
 
-#include "bsds/values.h"
 #include "codec/base/error.h"
 #include "tools/capture/consumers.h"
 #include "tools/capture/target_table.h"
@@ -40,7 +39,7 @@ class Apply::Tables {
                  apply.store_.database().prepare(
                      fmt::format("select {} from {} where IBMSNAP_COMMITSEQ > ? order by 1, 2",
                                  it.cd_columns(), capture::quoted(it.cd_table)))});
-      if (apply.options_.creates) {
+      if (apply.options_.creates && apply.created_.insert(name).second) {
         if (const std::string schema = apply.options_.names.schema.value_or(it.table.schema);
             !is_sqlite && !schema.empty()) {
           apply.target_.execute("create schema if not exists " + apply.names_.identifier(schema));
@@ -98,7 +97,7 @@ Apply::Apply(Store& store, Target& target, ApplyOptions options)
         progress_table_));
   }
   if (read_progress().empty()) {
-    progress_ = fmt::format("{} {}", state.id, to_string(Seq{}));
+    progress_ = fmt::format("{} {}", state.id, to_string(state.first));
     target_.send(target_.prepare(fmt::format("insert into {} values ($1, $2)", progress_table_)),
                  std::array{text(options_.consumer), text(progress_)}, {});
   }
@@ -108,7 +107,7 @@ Apply::Apply(Store& store, Target& target, ApplyOptions options)
 
 State Apply::read_state() {
   const std::optional<State> state = store_.read_state();
-  if (!state || state->format != "tables") {
+  if (!state || state->format != "tables" || state->first == Seq{}) {
     throw Error(Fault::absent, store_.database().label() + ": it has no CD tables");
   }
   return *state;
@@ -138,29 +137,44 @@ void Apply::publish(Seq seq) {
       target_.label(), options_.consumer, options_.names.schema.value_or("ALL"), stored(seq));
 }
 
-void Apply::refreshed(std::optional<Seq> point) {
-  store_.database().execute("begin");
-  const std::string id = read_state().id;
-  const Seq captured = store_.synchpoint().first;
-  store_.database().execute("commit");
-  if (point > captured) {
-    throw Error(Fault::usage, fmt::format("capture has only come to {}", to_string(captured)));
+void Apply::require_history(const std::vector<Registration>& registered, Seq after) const {
+  if (const std::vector<std::string> stale = stale_tables(registered, after); !stale.empty()) {
+    throw Error(
+        Fault::conflict,
+        fmt::format(
+            "changes to {} after {} were pruned or not captured, so the consumer {} {}. That must "
+            "be {} or later",
+            fmt::join(stale, ", "), to_string(after), options_.consumer, kRefresh,
+            to_string(
+                std::ranges::max(registered, {}, &Registration::old_synchpoint).old_synchpoint)));
   }
+}
+
+void Apply::refreshed(const std::optional<Seq>& point) {
+  const State state = read_state();
+  const Seq seq = std::min(point.value_or(state.synchpoint), state.synchpoint);
+  if (point && (point->point > state.synchpoint.point || *point < state.all_from)) {
+    throw Error(Fault::conflict, fmt::format("the captured history reaches only from {} to {}",
+                                             to_string(std::max(state.first, state.all_from).point),
+                                             to_string(state.synchpoint.point)));
+  }
+  require_history(store_.registrations(), seq);
   target_.execute("begin");
-  write_progress(id, point.value_or(captured));
+  write_progress(state.id, seq);
 }
 
 u64 Apply::run() {
   const size_t space = read_progress().find(' ');
   const std::string id = progress_.substr(0, space);
-  Seq done = bsds::parse_rba(progress_.substr(space + 1)).value_or(Seq{});
+  Seq done = parse_seq(progress_.substr(space + 1)).value_or(Seq{});
   if (id == read_state().id) {
     publish(done);
   }
   sqlite::Database& database = store_.database();
   database.execute("begin");
-  const Seq captured = store_.synchpoint().first;
-  if (id != read_state().id) {
+  const State state = read_state();
+  const Seq captured = state.synchpoint;
+  if (id != state.id) {
     throw Error(
         Fault::conflict,
         fmt::format("the consumer {} has its changes from another capture, or from before a cold "
@@ -168,13 +182,7 @@ u64 Apply::run() {
                     options_.consumer, kRefresh));
   }
   const std::vector<Registration> registered = store_.registrations();
-  if (const std::vector<std::string> stale = stale_tables(registered, done); !stale.empty()) {
-    throw Error(
-        Fault::conflict,
-        fmt::format(
-            "changes to {} after {} were pruned or could not be captured, so the consumer {} {}",
-            fmt::join(stale, ", "), to_string(done), options_.consumer, kRefresh));
-  }
+  require_history(registered, done);
   u64 count = 0;
   try {
     for (Tables tables(*this, registered, done); done < captured;) {

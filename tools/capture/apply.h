@@ -18,7 +18,7 @@ class Apply {
 
   /// The target holds what the source held at that point or, with none, at the end of what is
   /// captured.
-  void refreshed(std::optional<Seq> point);
+  void refreshed(const std::optional<Seq>& point);
   /// Applies all that is captured, and returns the number of changes. A consumer that needs a full
   /// refresh is Fault::conflict.
   u64 run();
@@ -30,6 +30,7 @@ class Apply {
   std::string read_progress();
   void write_progress(const std::string& id, Seq seq);
   void publish(Seq seq);
+  void require_history(const std::vector<Registration>& registered, Seq after) const;
 
   Store& store_;
   Target& target_;
@@ -39,6 +40,7 @@ class Apply {
   std::string progress_;  ///< As the target has it: the capture's id, a space and a Seq.
   size_t move_progress_ = 0;
   std::optional<Seq> published_;
+  std::set<std::string> created_;
 };
 
 }  // namespace arclog::capture

@@ -54,7 +54,7 @@ class Capture::Run {
         volume_ends_(logs_.all().size()) {}
 
   void to_the_end() {
-    commit();
+    commit(false);
     database_.execute("begin immediate");
     try {
       const std::set<u32> whole =
@@ -67,11 +67,11 @@ class Capture::Run {
           member->second.next = log.rbas().last + 1;
         }
       }
-      commit();
+      commit(true);
     } catch (const Stop& stop) {
       state_.stopped = stop.what();
       note_progress(false);
-      commit();
+      commit(true);
       throw;
     }
   }
@@ -92,7 +92,7 @@ class Capture::Run {
     if (constexpr u64 kPerLook = 1024;
         ++records_ % kPerLook == 0 && Steady::now() >= next_commit_) {
       note_progress(true);
-      commit();
+      commit(false);
       // A consumer that waits to record its progress gets its turn.
       std::this_thread::sleep_for(std::chrono::milliseconds(3));
       capture_.prune_if_due();
@@ -123,29 +123,27 @@ class Capture::Run {
 
   void write_control_tables() {
     const reader::Log& log = logs_.all().front();
-    const bool is_group = log.plan().member != 0;
-    const auto seq_of = [](Lrsn lrsn) { return Seq{lrsn.high, lrsn.low}; };
     Seq read;
-    Seq restart = state_.restart.places.begin()->second.from;
-    if (is_group) {
-      read = std::max(seq_of(state_.reached), Seq{0, 1}) - 1;
-      restart = seq_of(needed_from(logs_, state_, options_.members));
+    Seq restart{state_.restart.places.begin()->second.from};
+    if (state_.is_group) {
+      read = {std::max(Seq::of(state_.reached).point, Rba{0, 1}) - 1};
+      restart = Seq::of(needed_from(logs_, state_, options_.members));
     } else if (!state_.members.empty()) {
-      read = state_.members.begin()->second.done;
-      restart = stream_->oldest_open(log).value_or(records_ != 0 ? read : restart);
+      read = {state_.members.begin()->second.done};
+      restart = {stream_->oldest_open(log).value_or(records_ != 0 ? read.point : restart.point)};
     }
+    state_.synchpoint = std::max({state_.synchpoint, read, state_.last});
     const std::string time =
         timestamp(round_.clock, round_.clock.time_of(state_.reached, log.format()));
     database_.run(
         "replace into IBMSNAP_REGISTER (SOURCE_OWNER, SOURCE_TABLE, GLOBAL_RECORD, SYNCHPOINT, "
         "SYNCHTIME, STATE) values ('', '', 'Y', ?, iif(?, ?, null), ?)",
-        stored(std::max(read, state_.last)), i64{state_.reached != Lrsn{} ? 1 : 0}, time,
+        stored(state_.synchpoint), i64{state_.reached != Lrsn{} ? 1 : 0}, time,
         state_.stopped.empty() ? "A" : "S");
     database_.run(
         "insert into IBMSNAP_RESTART select zeroblob(16), '', ?1, '', ?2 where not exists "
         "(select 1 from IBMSNAP_RESTART)",
-        stored(restart),
-        stored(is_group ? seq_of(state_.from_clock) : std::max(restart, state_.from)));
+        stored(restart), stored(state_.first));
     database_.run(
         "update IBMSNAP_RESTART set MAX_COMMIT_TIME = coalesce((select IBMSNAP_LOGMARKER from "
         "IBMSNAP_UOW where IBMSNAP_COMMITSEQ = ?1), iif(MAX_COMMITSEQ = ?1, MAX_COMMIT_TIME, ?2)), "
@@ -155,8 +153,8 @@ class Capture::Run {
                   i64{now().time_since_epoch().count()});
   }
 
-  void commit() {
-    output_->flush(state_);
+  void commit(bool is_last) {
+    output_->flush(state_, is_last);
     write_control_tables();
     capture_.store_.write_state(state_);
     database_.execute("commit");
@@ -191,8 +189,9 @@ Capture::Capture(Options options, FileSystem& files)
       store_(files, options_.database, options_.start != Start::warmns) {
   const std::optional<State> known = store_.read_state();
   const std::string format = options_.events ? "debezium" : "tables";
-  is_cold_ = !known || options_.start == Start::cold;
-  if (!known && options_.start == Start::warmns) {
+  const bool has_started = known && known->first != Seq{};
+  is_cold_ = !has_started || options_.start == Start::cold;
+  if (!has_started && options_.start == Start::warmns) {
     throw Error(Fault::absent, options_.database.string() + ": capture has never started there");
   }
   state_ = known && !is_cold_
@@ -207,8 +206,10 @@ Capture::Capture(Options options, FileSystem& files)
 void Capture::run(Round& round, Tally& tally) {
   rows::StreamRequest& request = round.request;
   const int family = static_cast<int>(rows::family_of_rows(request.logs));
-  request.on_problem = [](const reader::Problem& problem) {
-    throw Stop(problem.fault(), "stopped at " + reader::describe(problem));
+  request.on_problem = [&](const reader::Problem& problem) {
+    if (!precedes_history(request.logs, problem, state_)) {
+      throw Stop(problem.fault(), "stopped at " + reader::describe(problem));
+    }
   };
   if (!is_cold_) {
     prune_if_due();
@@ -217,8 +218,7 @@ void Capture::run(Round& round, Tally& tally) {
   if (std::exchange(is_cold_, false)) {
     store_.clear();
     state_.family = family;
-    state_.from = request.range.from.value_or(Rba{});
-    state_.from_clock = request.range.from_clock.value_or(Lrsn{});
+    begin_history(request.logs, round.after, state_);
   }
   if (state_.family != family) {
     throw Error(Fault::conflict, "these logs are of another kind than those that were captured");
@@ -233,6 +233,23 @@ void Capture::run(Round& round, Tally& tally) {
                                   round.clock),
       tally)
       .to_the_end();
+}
+
+void Capture::wait(const std::string& reason, const Holder& hold) {
+  State state = store_.read_state().value_or(state_);
+  state.stopped = reason;
+  store_.write_state(state);
+  if (is_cold_) {
+    hold(state.hold, {});
+  }
+}
+
+void Capture::record_failure(const std::string& message) {
+  store_.database().roll_back();
+  if (std::optional<State> state = store_.read_state(); state && state->stopped != message) {
+    state->stopped = message;
+    store_.write_state(*state);
+  }
 }
 
 void Capture::prune_if_due() {

@@ -20,16 +20,18 @@ struct Options {
   std::function<void(const std::string&)> note;
 };
 
+/// Must keep the logs from that point on, under that name.
+using Holder = std::function<void(const std::string& name, Lrsn from)>;
+
 /// The logs as they are now.
 struct Round {
-  rows::StreamRequest
-      request;  ///< Its range counts only in a cold start, and only where it begins.
+  rows::StreamRequest request;
   print::Clock& clock;
-  /// Must keep the logs from that point on, under that name.
-  std::function<void(const std::string& name, Lrsn from)> hold;
+  std::optional<std::variant<Rba, Lrsn>> after;  ///< For a cold start.
+  Holder hold;
 };
 
-/// The one writer of a capture database. After an Error it must not be used again.
+/// The one writer of a capture database. After an Error it must not run again.
 class Capture {
  public:
   /// If another has the database, that is Fault::conflict.
@@ -38,6 +40,10 @@ class Capture {
   [[nodiscard]] const State& state() const { return state_; }
   /// Goes on to the end of the logs, where `awaited` has nothing against it.
   void run(Round& round, Tally& tally);
+  /// Records why it cannot run, and before its first start holds all of the logs.
+  void wait(const std::string& reason, const Holder& hold);
+  /// After an Error: takes back what was not committed, and records the message.
+  void record_failure(const std::string& message);
   /// For when there is nothing to run.
   void prune_if_due();
 

@@ -33,8 +33,8 @@ class ChangeTables final : public Output {
     if (unit.changes == 0) {
       const rows::Commit& commit = *unit.commit;
       const rows::Identity& who = commit.who ? *commit.who : nobody_;
-      const std::array id = stored(commit.unit);
-      add_unit_.run(Bytes(id).last(10), stored(unit.seq),
+      const std::array id = stored({commit.unit});
+      add_unit_.run(Bytes(id).first(10), stored(unit.seq),
                     timestamp(clock_, clock_.time_of(commit.lrsn, commit.format)), who.correlation,
                     who.authid);
     }
@@ -69,18 +69,20 @@ class ChangeTables final : public Output {
     database_.run("delete from IBMSNAP_UOW where IBMSNAP_COMMITSEQ = ?", stored(unit.seq));
   }
 
-  void break_history(const Unit& unit, const rows::Table* table) override {
+  void break_history(Seq seq, const rows::Table* table) override {
     for (const Registration& it : registered_) {
       if (it.active && (table == nullptr || is_same_table(it.table, *table))) {
-        broken_[&it] = unit.seq;
+        broken_[&it] = std::max(broken_[&it], seq);
       }
     }
   }
 
-  void flush(State& /*state*/) override {
+  void flush(State& /*state*/, bool /*is_last*/) override {
     for (const auto& [it, seq] : std::exchange(broken_, {})) {
-      database_.run("update IBMSNAP_REGISTER set CD_OLD_SYNCHPOINT = ? where CD_TABLE = ?",
-                    stored(seq), it->cd_table);
+      database_.run(
+          "update IBMSNAP_REGISTER set CD_OLD_SYNCHPOINT = max(CD_OLD_SYNCHPOINT, ?) where "
+          "CD_TABLE = ?",
+          stored(seq), it->cd_table);
     }
     for (const std::unique_ptr<Writer>& writer : writers_) {
       if (writer && std::exchange(writer->written, false)) {

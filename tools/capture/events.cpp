@@ -4,7 +4,8 @@
 
 #include "codec/base/checksum.h"
 #include "codec/base/error.h"
-#include "codec/base/input_file.h"
+#include "codec/base/folder.h"
+#include "codec/base/spool.h"
 #include "tools/capture/output.h"
 #include "tools/recovery/change_json.h"
 
@@ -17,8 +18,17 @@ class EventFile final : public Sink {
   EventFile(const EventOptions& options, const State::File& known, FileSystem& files)
       : files_(files),
         path_(options.file.empty() ? Path() : std::filesystem::absolute(options.file)),
-        file_(files, open(options)) {
+        existed_(path_.empty() || present(path_)),
+        file_(files, open(options)),
+        space_(files) {
     const auto size = static_cast<u64>(file_.status().st_size);
+    const bool is_gone = size < known.size || known.path != path_ || !existed_;
+    if (known.open && !known.path.empty() && is_gone && !options.replace) {
+      throw Error(Fault::conflict,
+                  known.path +
+                      ": it was moved after capture was killed, so its last events would come "
+                      "again. Move it back and run capture to its end, or use -f");
+    }
     if (path_.empty() || size == 0) {
       return;
     }
@@ -34,14 +44,18 @@ class EventFile final : public Sink {
   }
 
   void write(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = files_.write(file_.number(), bytes);
-      if (count < 0 && errno != EINTR) {
-        throw_errno("write events");
-      }
-      bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
-      size_ += static_cast<u64>(std::max<ssize_t>(count, 0));
+    size_ += bytes.size();
+    path_.empty() ? (held_ ? *held_ : held_.emplace(space_)).push({bytes}) : send(bytes);
+  }
+
+  [[nodiscard]] bool holds_back() const { return held_.has_value(); }
+  void release() {
+    if (held_) {
+      held_->for_each(false, [&](Bytes bytes) {
+        send(bytes.first(std::min<u64>(bytes.size(), size_ - sent_)));
+      });
     }
+    held_.reset();
   }
 
   [[nodiscard]] u64 size() const { return size_; }
@@ -54,6 +68,7 @@ class EventFile final : public Sink {
   }
 
   State::File sync() {
+    release();
     if (S_ISREG(file_.status().st_mode) && files_.fsync(file_.number()) != 0) {
       throw_errno("write events");
     }
@@ -61,6 +76,17 @@ class EventFile final : public Sink {
   }
 
  private:
+  void send(Bytes bytes) {
+    sent_ += bytes.size();
+    while (!bytes.empty()) {
+      const ssize_t count = files_.write(file_.number(), bytes);
+      if (count < 0 && errno != EINTR) {
+        throw_errno("write events");
+      }
+      bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+    }
+  }
+
   int open(const EventOptions& options) {
     if (std::error_code unknown; !path_.empty() && std::filesystem::is_other(path_, unknown)) {
       throw Error(Fault::usage, "-o takes a regular file. For a pipe, leave it out");
@@ -86,11 +112,20 @@ class EventFile final : public Sink {
 
   FileSystem& files_;
   Path path_;
+  bool existed_;
   Descriptor file_;
+  SpoolSpace space_;
+  std::optional<Spool>
+      held_;  ///< A stream cannot take bytes back, so they wait for the end of their unit.
+  u64 sent_ = 0;
   u64 size_ = 0;
 };
 
-std::string lsn_of(Seq seq) { return fmt::format("00000000:{:08x}:{:016x}", seq.high, seq.low); }
+std::string lsn_of(Seq seq) {
+  const Rba& at = seq.point;
+  return fmt::format("{:04x}{:04x}:{:08x}:{:04x}{:012x}", at.high, at.low >> 48,
+                     at.low >> 16 & 0xFFFF'FFFF, at.low & 0xFFFF, seq.step);
+}
 
 std::string times_of(Time time) {
   const i64 micros = time.time_since_epoch().count();
@@ -105,6 +140,10 @@ class Events final : public Output {
 
   void change(const Unit& unit, Seq intent, const rows::Change& change) override {
     if (unit.changes == 0) {
+      if (file_.holds_back()) {
+        out_.flush();
+        file_.release();
+      }
       unit_start_ = file_.size() + out_.unflushed();
       orders_.clear();
       commit_ = lsn_of(unit.seq);
@@ -132,9 +171,10 @@ class Events final : public Output {
     file_.cut(unit.changes != 0 ? unit_start_ : file_.size());
   }
 
-  void flush(State& state) override {
+  void flush(State& state, bool is_last) override {
     out_.flush();
     state.file = file_.sync();
+    state.file.open = !is_last;
   }
 
  private:

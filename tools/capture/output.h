@@ -17,12 +17,12 @@ struct Unit {
 class Output : public Interface {
  public:
   virtual void change(const Unit& unit, Seq intent, const rows::Change& change) = 0;
-  /// Takes back what it has of the latest unit, as far as it can.
+  /// Takes back what it has of the latest unit.
   virtual void abandon(const Unit& unit) = 0;
-  /// The history of a table, or of all, is whole only from after this unit.
-  virtual void break_history(const Unit& /*unit*/, const rows::Table* /*table*/) {}
+  /// The history of a table, or of all, is whole only from after this point.
+  virtual void break_history(Seq /*seq*/, const rows::Table* /*table*/) {}
   /// Before the database's transaction is committed.
-  virtual void flush(State& state) = 0;
+  virtual void flush(State& state, bool is_last) = 0;
 };
 
 /// As a TIMESTAMP, in the clock's zone.

@@ -9,8 +9,9 @@ namespace {
 
 using reader::Status;
 
-Lrsn end_lrsn(const reader::Log& log) {
-  reader::LogCursor cursor(log, log.rbas(), true);
+/// That of the first record in the range or, backward, of the last. 0 if there is none.
+Lrsn edge_lrsn(const reader::Log& log, const Range<Rba>& rbas, bool backward) {
+  reader::LogCursor cursor(log, rbas, backward);
   for (Status status = cursor.next(); status != Status::end; status = cursor.next()) {
     if (const std::optional<Lrsn> lrsn = cursor.record().lrsn; status < Status::end && lrsn) {
       return *lrsn;
@@ -19,7 +20,69 @@ Lrsn end_lrsn(const reader::Log& log) {
   return {};
 }
 
+Lrsn end_lrsn(const reader::Log& log) { return edge_lrsn(log, log.rbas(), true); }
+
+/// The last position before the first commit after that time.
+Rba position_at(const reader::Log& log, Lrsn clock) {
+  if (clock >= end_lrsn(log)) {
+    throw Error(Fault::absent, "the logs do not yet reach past the time of --after");
+  }
+  return clock < edge_lrsn(log, log.rbas(), false)
+             ? Rba{}
+             : reader::range_in(log, {.to_clock = clock}).last;
+}
+
 }  // namespace
+
+void begin_history(const reader::Logs& logs, const std::optional<std::variant<Rba, Lrsn>>& after,
+                   State& state) {
+  // Logs that one command archived start about together.
+  constexpr std::chrono::minutes kTogether(1);
+  const reader::Log& log = logs.all().front();
+  state.is_group = log.plan().member != 0;
+  std::optional<Range<Lrsn>> clocks;
+  for (const reader::Log& member : logs.all()) {
+    widen(clocks, state.is_group ? edge_lrsn(member, member.rbas(), false) : Lrsn{});
+  }
+  const auto [earliest, latest] = clocks.value_or(Range<Lrsn>{});
+  const auto before = [](Rba point) { return Seq{std::max(point, Rba{0, 1}) - 1, 1}; };
+  state.all_from = before(state.is_group ? Seq::of(latest).point : log.rbas().first);
+  state.first = state.is_group && latest.time() - earliest.time() < kTogether
+                    ? before(Seq::of(earliest).point)
+                    : state.all_from;
+  if (after) {
+    const Lrsn* clock = std::get_if<Lrsn>(&*after);
+    if (state.is_group && clock == nullptr) {
+      throw Error(Fault::usage, "in a group, --after takes a time or lrsn:HEX");
+    }
+    state.first = {clock == nullptr ? std::get<Rba>(*after)
+                   : state.is_group ? Seq::of(*clock).point
+                                    : position_at(log, *clock),
+                   1};
+    if (state.first < state.all_from) {
+      throw Error(Fault::absent, fmt::format("the logs start after the point of --after, at {} {}",
+                                             state.is_group ? "LRSN" : "RBA",
+                                             to_string(state.all_from.point + 1)));
+    }
+  }
+  state.last = state.synchpoint = state.first;
+}
+
+bool precedes_history(const reader::Logs& logs, const reader::Problem& problem,
+                      const State& state) {
+  if (!problem.rbas || problem.status == Status::fork) {
+    return false;
+  }
+  const Rba last = problem.rbas->last;
+  return std::ranges::any_of(logs.all(), [&](const reader::Log& log) {
+    if (log.plan().member != problem.member || last >= log.rbas().last) {
+      return false;
+    }
+    const Lrsn next = state.is_group ? edge_lrsn(log, {last + 1, log.rbas().last}, false) : Lrsn{};
+    return state.is_group ? next != Lrsn{} && Seq::of(next) <= state.first
+                          : last <= state.first.point;
+  });
+}
 
 std::string awaited(const reader::Logs& logs, const State& state, const Membership& members) {
   std::set<u32> missing = members.expected;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "codec/reader/reader.h"
 #include "tools/capture/state.h"
 
@@ -16,6 +18,13 @@ std::string awaited(const reader::Logs& logs, const State& state, const Membersh
 
 /// The lowest end LRSN of the active members, if there are several logs.
 std::optional<Lrsn> horizon_of(const reader::Logs& logs, const Membership& members);
+
+/// Sets where the history of a cold start begins: after that point, or with the logs.
+void begin_history(const reader::Logs& logs, const std::optional<std::variant<Rba, Lrsn>>& after,
+                   State& state);
+
+/// Whether only commits from before the history can be missing there.
+bool precedes_history(const reader::Logs& logs, const reader::Problem& problem, const State& state);
 
 /// Proves that these are the logs that the state is of, and gives a new member its place.
 void find_places(const reader::Logs& logs, State& state);

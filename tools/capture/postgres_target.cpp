@@ -10,19 +10,21 @@
 namespace arclog::capture {
 namespace {
 
-void* find_in_libpq(const char* name) {
+template <class Function>
+Function find_in_libpq(const char* name) {
   // It brings in TLS, Kerberos and LDAP, which would slow the start of every other command.
-  static void* const kLibrary = dlopen("libpq.so.5", RTLD_NOW);
-  void* found = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+  void* const library = dlopen("libpq.so.5", RTLD_NOW);
+  void* found = library != nullptr ? dlsym(library, name) : nullptr;
   if (found == nullptr) {
     throw Error(Fault::io, "applying to PostgreSQL needs libpq 14 or later: Debian's libpq5");
   }
-  return found;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): POSIX defines this cast.
+  return reinterpret_cast<Function>(found);
 }
 
 struct Libpq {
-#define ARCLOG_PQ(name) \
-  decltype(&PQ##name) name = std::bit_cast<decltype(&PQ##name)>(find_in_libpq("PQ" #name))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is declared.
+#define ARCLOG_PQ(name) decltype(&PQ##name) name = find_in_libpq<decltype(&PQ##name)>("PQ" #name)
   ARCLOG_PQ(clear);
   ARCLOG_PQ(cmdTuples);
   ARCLOG_PQ(connectdbParams);
@@ -85,11 +87,10 @@ class PostgresTarget final : public Target {
     return pq_.ntuples(result.get()) != 0 ? pq_.getvalue(result.get(), 0, 0) : "";
   }
 
-  size_t prepare(const std::string& sql) override {
+  void compile(const std::string& sql, size_t number) override {
     settle();
-    checked(pq_.prepare(connection_.get(), fmt::format_int(prepared_).c_str(), sql.c_str(), 0,
-                        nullptr));
-    return prepared_++;
+    checked(
+        pq_.prepare(connection_.get(), fmt::format_int(number).c_str(), sql.c_str(), 0, nullptr));
   }
 
   void send(size_t statement, std::span<const Value> values, const Origin& origin) override {
@@ -167,7 +168,7 @@ class PostgresTarget final : public Target {
 
   Libpq pq_;
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, pq_.finish};
-  size_t prepared_ = 0;
+
   std::vector<Origin> sent_;
   std::vector<std::string> texts_;
   std::vector<const char*> pointers_;

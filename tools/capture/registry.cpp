@@ -36,18 +36,55 @@ std::string free_prefix(const std::vector<rows::Column>& columns) {
   return prefix;
 }
 
-Registration create(sqlite::Database& database, const rows::Table& table,
-                    const std::vector<rows::Column>& columns, bool shares_name) {
-  Registration it{{table.schema, table.name, {}}, {}, "CD_" + table.name, free_prefix(columns)};
+/// Adds the CD columns for the source columns that are new. A name that is taken gets underscores.
+void name_columns(Registration& it, const std::vector<rows::Column>& columns, Seq last) {
+  std::set<std::string> taken{"IBMSNAP_COMMITSEQ", "IBMSNAP_INTENTSEQ", "IBMSNAP_OPERATION",
+                              "ARCLOG_ABSENT"};
+  for (const Registration::Columns& names : it.columns) {
+    taken.insert({bsds::upper_case(names.value), bsds::upper_case(names.before)});
+  }
+  const auto free_name = [&](std::string name) {
+    while (!taken.insert(bsds::upper_case(name)).second) {
+      name += '_';
+    }
+    return name;
+  };
+  std::vector<rows::Column>& known = it.table.columns;
+  std::ranges::for_each(known, [](rows::Column& column) { column.key_order = 0; });
+  for (const rows::Column& column : columns) {
+    const auto found = std::ranges::find(known, column.name, &rows::Column::name);
+    if (found == known.end()) {
+      it.columns.push_back({free_name(column.name), free_name(it.prefix + column.name), last});
+    } else if (sqlite_type(found->type) != sqlite_type(column.type)) {
+      throw Error(
+          Fault::conflict,
+          fmt::format(
+              "its column {} has changed its type, and {} cannot hold both. Use --start cold",
+              column.name, it.cd_table));
+    }
+    (found != known.end() ? *found : known.emplace_back()) = column;
+  }
+  if (constexpr size_t kMostColumns = 998; known.size() > kMostColumns) {
+    throw Error(Fault::usage,
+                "a CD table holds up to 998 source columns. Leave it out with --skip-table");
+  }
+}
+
+std::string definition(const Registration& it, size_t at, bool before) {
+  return fmt::format("{} {}",
+                     capture::quoted(before ? it.columns[at].before : it.columns[at].value),
+                     sqlite_type(it.table.columns[at].type));
+}
+
+void create(sqlite::Database& database, Registration& it, bool shares_name, Seq first) {
   for (int tries = 1; (shares_name && tries == 1) || database.has_table(it.cd_table); ++tries) {
-    it.cd_table = fmt::format("CD_{}_{}{}", table.schema, table.name,
+    it.cd_table = fmt::format("CD_{}_{}{}", it.table.schema, it.table.name,
                               tries > 1 ? fmt::format("_{}", tries) : "");
   }
   std::string list;
-  for (const std::string& prefix : {std::string(), it.prefix}) {
-    for (const rows::Column& column : columns) {
-      list +=
-          fmt::format("{} {}, ", capture::quoted(prefix + column.name), sqlite_type(column.type));
+  for (const bool before : {false, true}) {
+    for (size_t at = 0; at < it.columns.size(); ++at) {
+      list += definition(it, at, before) + ", ";
     }
   }
   database.execute(fmt::format(
@@ -58,37 +95,24 @@ Registration create(sqlite::Database& database, const rows::Table& table,
   database.run(
       "insert into IBMSNAP_REGISTER (SOURCE_OWNER, SOURCE_TABLE, CD_OWNER, CD_TABLE, "
       "PHYS_CHANGE_OWNER, PHYS_CHANGE_TABLE, BEFORE_IMG_PREFIX, CD_OLD_SYNCHPOINT, STATE) "
-      "values (?1, ?2, 'main', ?3, 'main', ?3, ?4, zeroblob(16), 'A')",
-      table.schema, table.name, it.cd_table, it.prefix);
-  return it;
+      "values (?1, ?2, 'main', ?3, 'main', ?3, ?4, ?5, 'A')",
+      it.table.schema, it.table.name, it.cd_table, it.prefix, stored(first));
 }
 
-void define_columns(sqlite::Database& database, const Registration& it,
-                    const std::vector<rows::Column>& columns, Seq last) {
-  const std::vector<rows::Column>& known = it.table.columns;
-  database.run("update ARCLOG_COLUMNS set KEYSEQ = 0 where CD_TABLE = ?", it.cd_table);
+/// The CD table has the first `had` already.
+void define_columns(sqlite::Database& database, const Registration& it, size_t had) {
   sqlite::Statement define =
-      database.prepare("replace into ARCLOG_COLUMNS values (?, ?, ?, ?, ?, ?, ?, ?)");
-  size_t count = known.size();
-  for (const rows::Column& column : columns) {
-    const auto found = std::ranges::find(known, column.name, &rows::Column::name);
-    const bool is_new = found == known.end();
-    const size_t place = is_new ? count++ : static_cast<size_t>(found - known.begin());
-    if (!is_new && sqlite_type(found->type) != sqlite_type(column.type)) {
-      throw Error(Fault::conflict,
-                  fmt::format("the column {} of {} has changed its type, and {} cannot hold both. "
-                              "Use --start cold",
-                              column.name, it.table.label(), it.cd_table));
+      database.prepare("replace into ARCLOG_COLUMNS values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (size_t at = 0; at < it.columns.size(); ++at) {
+    if (at >= had) {
+      database.execute(fmt::format("alter table {0} add {1}; alter table {0} add {2}",
+                                   capture::quoted(it.cd_table), definition(it, at, false),
+                                   definition(it, at, true)));
     }
-    if (is_new && !known.empty()) {
-      database.execute(fmt::format("alter table {0} add {1} {3}; alter table {0} add {2} {3}",
-                                   capture::quoted(it.cd_table), capture::quoted(column.name),
-                                   capture::quoted(it.prefix + column.name),
-                                   sqlite_type(column.type)));
-    }
-    define.run(it.cd_table, static_cast<i64>(place), column.name, static_cast<i64>(column.type),
+    const rows::Column& column = it.table.columns[at];
+    define.run(it.cd_table, static_cast<i64>(at), column.name, static_cast<i64>(column.type),
                i64{column.precision}, i64{column.scale}, i64{column.key_order},
-               stored(is_new ? last : it.since[place]));
+               stored(it.columns[at].since), it.columns[at].value, it.columns[at].before);
   }
 }
 
@@ -120,15 +144,21 @@ std::vector<Registration> register_tables(Store& store, State& state, const rows
     std::ranges::stable_sort(versions, {}, &rows::Table::from);
     const std::vector<rows::Column> columns = columns_of(versions);
     const bool is_new = !known.contains(name);
-    const Registration it =
-        is_new ? create(database, *versions[0], columns, schemas[name.second].size() > 1)
-               : known.at(name);
-    define_columns(database, it, columns, state.last);
+    Registration it =
+        is_new
+            ? Registration{{name.first, name.second}, {}, "CD_" + name.second, free_prefix(columns)}
+            : known.at(name);
+    const size_t had = is_new ? columns.size() : it.columns.size();
+    concerning(it.table.label(), [&] { name_columns(it, columns, state.last); });
+    if (is_new) {
+      create(database, it, schemas[name.second].size() > 1, state.first);
+    }
+    define_columns(database, it, had);
     // With no choice of tables, a change to an unknown one would have stopped capture.
     if (!state.members.empty() && (!it.active || (is_new && !state.had_all_tables))) {
       note(fmt::format("{} is captured from here on, so each consumer needs a full refresh",
                        it.table.label()));
-      state.last = state.last + 1;
+      state.last = std::max(state.last, state.synchpoint).next();
       database.run("update IBMSNAP_REGISTER set CD_OLD_SYNCHPOINT = ? where CD_TABLE = ?",
                    stored(state.last), it.cd_table);
     }

@@ -18,9 +18,8 @@ class SqliteTarget final : public Target {
     return std::string(row.with(parameter).step() ? row.text(0) : "");
   }
 
-  size_t prepare(const std::string& sql) override {
+  void compile(const std::string& sql, size_t /*number*/) override {
     statements_.push_back(database_.prepare(sql));
-    return statements_.size() - 1;
   }
 
   void send(size_t number, std::span<const Value> values, const Origin& origin) override {

@@ -40,6 +40,7 @@ create table IBMSNAP_PRUNE_SET (
 create table ARCLOG_COLUMNS (
   CD_TABLE TEXT not null, PLACE INTEGER not null, NAME TEXT not null, TYPE INTEGER not null,
   PRECISION INTEGER not null, SCALE INTEGER not null, KEYSEQ INTEGER not null, SINCE BLOB not null,
+  VALUE_COLUMN TEXT not null, BEFORE_COLUMN TEXT not null,
   primary key (CD_TABLE, PLACE));
 create table ARCLOG_BATCHES (COMMITSEQ BLOB primary key, CAPTURED INTEGER not null) without rowid;
 create table ARCLOG_IMAGES (
@@ -61,8 +62,9 @@ std::string ready(FileSystem& files, const Path& path, bool creates) {
 
 std::array<u8, 16> stored(Seq seq) {
   std::array<u8, 16> bytes{};
-  store_big<u16>(&bytes[6], seq.high);
-  store_big<u64>(&bytes[8], seq.low);
+  store_big<u64>(&bytes[8], seq.step);
+  store_big<u16>(bytes.data(), seq.point.high);
+  store_big<u64>(&bytes[2], seq.point.low);
   return bytes;
 }
 
@@ -72,10 +74,10 @@ Seq seq_at(const sqlite::Statement& row, int column) {
     return {};
   }
   const Bytes bytes = row.bytes(column);
-  require(kind == sqlite::Statement::Kind::blob && bytes.size() == 16 &&
-              load_big<u64>(bytes.data()) >> 16 == 0,
+  require(kind == sqlite::Statement::Kind::blob && bytes.size() == 16,
           "a SYNCHPOINT in the capture database is not a BLOB like an IBMSNAP_COMMITSEQ");
-  return {load_big<u16>(&bytes[6]), load_big<u64>(&bytes[8])};
+  return {{load_big<u16>(bytes.data()), load_big<u64>(&bytes[2])},
+          load_big<u64>(&bytes[8]) & Seq::kLastStep};
 }
 
 std::string quoted(std::string_view name) {
@@ -98,9 +100,8 @@ void create_private(FileSystem& files, const Path& path) {
 
 std::string Registration::cd_columns() const {
   std::string list = "IBMSNAP_COMMITSEQ, IBMSNAP_INTENTSEQ, IBMSNAP_OPERATION, ARCLOG_ABSENT";
-  for (const rows::Column& column : table.columns) {
-    list += fmt::format(", {}, {}", capture::quoted(column.name),
-                        capture::quoted(prefix + column.name));
+  for (const Columns& it : columns) {
+    list += fmt::format(", {}, {}", capture::quoted(it.value), capture::quoted(it.before));
   }
   return list;
 }
@@ -141,7 +142,8 @@ void Store::write_state(const State& state) {
 std::vector<Registration> Store::registrations() {
   std::vector<Registration> all;
   sqlite::Statement columns = database_.prepare(
-      "select NAME, TYPE, PRECISION, SCALE, KEYSEQ, SINCE from ARCLOG_COLUMNS where CD_TABLE = ? "
+      "select NAME, TYPE, PRECISION, SCALE, KEYSEQ, SINCE, VALUE_COLUMN, BEFORE_COLUMN from "
+      "ARCLOG_COLUMNS where CD_TABLE = ? "
       "order by PLACE");
   for (sqlite::Statement row =
            database_.prepare("select SOURCE_OWNER, SOURCE_TABLE, CD_TABLE, BEFORE_IMG_PREFIX, "
@@ -159,26 +161,20 @@ std::vector<Registration> Store::registrations() {
       const auto number = [&](int at) { return static_cast<u32>(columns.integer(at)); };
       require(number(1) <= static_cast<u32>(rows::Type::opaque), "ARCLOG_COLUMNS is damaged");
       if (number(4) != 0) {
-        it.table.key.push_back(it.since.size());
+        it.table.key.push_back(it.columns.size());
       }
       it.table.columns.push_back({.name = std::string(columns.text(0)),
                                   .type = static_cast<rows::Type>(number(1)),
                                   .precision = number(2),
                                   .scale = number(3),
                                   .key_order = number(4)});
-      it.since.push_back(seq_at(columns, 5));
+      it.columns.push_back(
+          {std::string(columns.text(6)), std::string(columns.text(7)), seq_at(columns, 5)});
     }
     std::ranges::sort(it.table.key, {}, [&](size_t at) { return it.table.columns[at].key_order; });
     all.push_back(std::move(it));
   }
   return all;
-}
-
-std::pair<Seq, std::string> Store::synchpoint() {
-  sqlite::Statement row = database_.prepare(
-      "select SYNCHPOINT, SYNCHTIME from IBMSNAP_REGISTER where GLOBAL_RECORD = 'Y'");
-  return row.step() ? std::pair(seq_at(row, 0), std::string(row.text(1)))
-                    : std::pair<Seq, std::string>();
 }
 
 void Store::clear() {

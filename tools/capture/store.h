@@ -28,11 +28,17 @@ enum CdColumn : u8 { kCommitSeq, kIntentSeq, kOperation, kAbsent, kValues };
 enum Absence : u8 { kNoValue = 1, kNoBefore = 2 };
 
 struct Registration {
+  struct Columns {
+    std::string value;
+    std::string before;
+    Seq since;  ///< Rows up to this do not have them.
+  };
+
   /// Those of `CdColumn`, for a list in SQL.
   [[nodiscard]] std::string cd_columns() const;
 
-  rows::Table table;       ///< With every column that it ever had.
-  std::vector<Seq> since;  ///< For each column: rows up to this do not have it.
+  rows::Table table;             ///< With every column that it ever had.
+  std::vector<Columns> columns;  ///< For each of those.
   std::string cd_table;
   std::string prefix;
   Seq old_synchpoint;  ///< A consumer before it needs a full refresh.
@@ -51,8 +57,7 @@ class Store {
   std::optional<State> read_state();
   void write_state(const State& state);
   std::vector<Registration> registrations();
-  /// How far capture has come.
-  std::pair<Seq, std::string> synchpoint();
+
   /// Removes all but the consumers' names.
   void clear();
 

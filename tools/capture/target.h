@@ -39,9 +39,20 @@ class Target : public Interface {
   virtual void execute(const std::string& sql) = 0;
   /// The first value of the first row, or nothing.
   virtual std::string query(const std::string& sql, const std::string& parameter) = 0;
-  virtual size_t prepare(const std::string& sql) = 0;
+  size_t prepare(const std::string& sql) {
+    if (!numbers_.contains(sql)) {
+      compile(sql, numbers_.size());
+    }
+    return numbers_.emplace(sql, numbers_.size()).first->second;
+  }
   /// It may fail in a later call.
   virtual void send(size_t statement, std::span<const Value> values, const Origin& origin) = 0;
+
+ private:
+  /// The numbers count from 0.
+  virtual void compile(const std::string& sql, size_t number) = 0;
+
+  std::map<std::string, size_t> numbers_;
 };
 
 std::unique_ptr<Target> open_sqlite(const Path& path);

@@ -106,7 +106,7 @@ TargetTable::Plan TargetTable::make_plan(const Origin& origin) const {
   std::vector<std::string> columns;
   std::vector<std::string> values;
   const bool inserts = origin.operation == 'I';
-  for (size_t at = 0; (inserts || origin.operation == 'U') && at < source_.since.size(); ++at) {
+  for (size_t at = 0; (inserts || origin.operation == 'U') && at < source_.columns.size(); ++at) {
     if (!lacks(at, kNoValue)) {
       columns.push_back(name_of(at));
       values.push_back((inserts ? "" : columns.back() + " = ") +
@@ -131,10 +131,10 @@ void TargetTable::apply(const sqlite::Statement& row, Seq commit, Seq intent) {
   require(operation.size() == 1 && operation.find_first_of("IUDT") == 0,
           "an IBMSNAP_OPERATION is none of I, U, D and T");
   const Origin origin{&source_.table, commit, intent, operation[0]};
-  shape_.assign(operation).append(row.text(kAbsent)).resize(1 + source_.since.size(), '0');
-  for (size_t at = 0; at < source_.since.size(); ++at) {
+  shape_.assign(operation).append(row.text(kAbsent)).resize(1 + source_.columns.size(), '0');
+  for (size_t at = 0; at < source_.columns.size(); ++at) {
     shape_[1 + at] =
-        commit <= source_.since[at] ? char{'0' + kNoValue + kNoBefore} : shape_[1 + at];
+        commit <= source_.columns[at].since ? char{'0' + kNoValue + kNoBefore} : shape_[1 + at];
   }
   if (origin.operation == 'U' && shape_.find_first_of("02") == std::string::npos) {
     return;

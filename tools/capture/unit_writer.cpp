@@ -6,19 +6,19 @@ namespace arclog::capture {
 
 bool UnitWriter::begin(const rows::Commit& commit) {
   const auto member = state_.members.find(commit.member);
+  const Seq own = state_.is_group ? Seq::of(commit.lrsn) : Seq{commit.position};
   if ((member != state_.members.end() && commit.position <= member->second.done) ||
-      commit.position < state_.from || commit.lrsn < state_.from_clock) {
+      own <= state_.first) {
     return false;
   }
   before_unit_ = state_.last;
-  state_.last =
-      std::max(commit.member != 0 ? Seq{commit.lrsn.high, commit.lrsn.low} : commit.position,
-               state_.last + 1);
+  state_.last = std::max(own, std::max(state_.last, state_.synchpoint).next());
   unit_ = {&commit, state_.last};
   intent_ = {};
   if (commit.cut) {
     tally_.cut.add([&] { return to_string(commit.unit); });
-    output_.break_history(unit_, nullptr);
+    output_.break_history(unit_.seq, nullptr);
+    tally_.whole_from = unit_.seq;
   } else if (commit.member != 0 && commit.lrsn < reached_) {
     lose(nullptr, Fault::conflict,
          fmt::format(
@@ -41,13 +41,20 @@ void UnitWriter::change(const rows::Commit& commit, const rows::Change& change) 
           "the value of " + change.table->columns[at].name + " cannot be read from the log");
     }
   }
-  intent_ = std::max(change.position, intent_ + 1);
+  intent_ = std::max(Seq{change.position}, intent_.next());
   output_.change(unit_, intent_, change);
   tally_.units += unit_.changes++ == 0 ? 1U : 0U;
   ++tally_.changes;
 }
 
 void UnitWriter::hazard(const rows::Commit& commit, const rows::Hazard& hazard) {
+  if (hazard.is_unread_log && Seq::of(hazard.unread_at) <= state_.all_from) {
+    if (state_.first < state_.all_from) {
+      output_.break_history(state_.all_from, nullptr);
+      tally_.whole_from = std::max(tally_.whole_from, state_.all_from);
+    }
+    return;
+  }
   lose(hazard.table, Fault::absent,
        (hazard.is_unread_log ? "a member's log is missing: "
                              : "rows may have changed without being logged: ") +
@@ -64,7 +71,7 @@ void UnitWriter::undecodable(const rows::Commit& commit, const rows::Table* tabl
 void UnitWriter::lose(const rows::Table* table, Fault fault, const std::string& what) {
   if (accepts_loss_) {
     tally_.lost.add([&] { return what; });
-    return output_.break_history(unit_, table);
+    return output_.break_history(unit_.seq, table);
   }
   output_.abandon(unit_);
   state_.last = before_unit_;

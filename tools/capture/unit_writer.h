@@ -15,6 +15,7 @@ struct Tally {
   u64 units = 0;
   u64 changes = 0;
   recovery::Cases cut;
+  Seq whole_from;  ///< If not 0, changes before it were not in the log that was read.
   recovery::Cases lost;
 };
 

@@ -38,6 +38,7 @@ Command dict_harvest_command();
 Command capture_command();
 Command capture_apply_command();
 Command capture_status_command();
+Command capture_retire_command();
 
 Command init_command();
 Command offload_command();
@@ -52,27 +53,49 @@ Command space_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {compress_command(),       decompress_command(),
-          verify_command(),         cat_command(),
-          info_command(),           unwrap_command(),
-          print_command(),          convert_command(),
-          doctor_command(),         mount_command(),
-          changes_command(),        audit_command(),
-          sql_redo_command(),       sql_undo_command(),
-          standards_command(),      layout_command(),
-          dict_add_command(),       dict_list_command(),
-          dict_expand_command(),    dict_harvest_command(),
-          capture_command(),        capture_apply_command(),
-          capture_status_command(), init_command(),
-          offload_command(),        restore_command(),
-          db2uext2_command(),       repair_command(),
-          expire_command(),         hold_add_command(),
-          hold_list_command(),      hold_release_command(),
-          space_command(),          bsds_import_command(),
-          bsds_print_command(),     bsds_list_command(),
-          bsds_diff_command(),      bsds_locate_command(),
-          bsds_apply_command(),     bsds_add_archive_command(),
-          bsds_rename_command(),    bsds_reconcile_command(),
+  return {compress_command(),
+          decompress_command(),
+          verify_command(),
+          cat_command(),
+          info_command(),
+          unwrap_command(),
+          print_command(),
+          convert_command(),
+          doctor_command(),
+          mount_command(),
+          changes_command(),
+          audit_command(),
+          sql_redo_command(),
+          sql_undo_command(),
+          standards_command(),
+          layout_command(),
+          dict_add_command(),
+          dict_list_command(),
+          dict_expand_command(),
+          dict_harvest_command(),
+          capture_command(),
+          capture_apply_command(),
+          capture_status_command(),
+          capture_retire_command(),
+          init_command(),
+          offload_command(),
+          restore_command(),
+          db2uext2_command(),
+          repair_command(),
+          expire_command(),
+          hold_add_command(),
+          hold_list_command(),
+          hold_release_command(),
+          space_command(),
+          bsds_import_command(),
+          bsds_print_command(),
+          bsds_list_command(),
+          bsds_diff_command(),
+          bsds_locate_command(),
+          bsds_apply_command(),
+          bsds_add_archive_command(),
+          bsds_rename_command(),
+          bsds_reconcile_command(),
           dr_prep_command()};
 }
 

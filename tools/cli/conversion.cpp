@@ -6,6 +6,7 @@
 #include <set>
 
 #include "codec/base/output_file.h"
+#include "tools/vault/luw_logs.h"
 
 namespace arclog::cli {
 namespace {
@@ -141,6 +142,9 @@ int convert_files(const Arguments& arguments, Context& context, const Conversion
           throw Error(Fault::usage,
                       "--rm needs a regular file as both input and output, or nothing shows that "
                       "the data is safe");
+        }
+        if (remove && vault::is_active_log(job.operand.path)) {
+          throw Error(Fault::usage, "it is in an active log path of Db2 LUW, so --rm is refused");
         }
         CountingSource in(job.input, [&](size_t size) { job.progress.advance(size); });
         const u64 original = conversion.convert(job, in, out);

@@ -38,7 +38,8 @@ void write_rows(TextOut& out, const LogRecord& record) {
 }
 
 void write_luw(TextOut& out, const LogRecord& record, Clock& clock) {
-  out << "  LSN " << record.position.low << "  size " << record.bytes.size() << "  transaction ";
+  out << (record.format == LogFormat::luw_extent ? "  offset " : "  LSN ") << record.position.low
+      << "  size " << record.bytes.size() << "  transaction ";
   out.hex(record.unit.low, 12) << "  flags ";
   out.hex(record.flags, 4) << (record.sqlcode != 0 ? fmt::format("  sqlcode {}", record.sqlcode)
                                                    : "")

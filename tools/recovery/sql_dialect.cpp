@@ -161,7 +161,8 @@ void SqlWriter::add_literal(Text& text, const rows::Column& column, const Row& r
       column.type == Type::binary || column.type == Type::bits || column.type == Type::rowid;
   if (row.state(at) != Row::State::value) {
     text << "NULL";
-  } else if (column.type == Type::integer ||
+  } else if ((column.type == Type::integer &&
+              (column.type_name != "BOOLEAN" || dialect != Dialect::postgres)) ||
              (column.type == Type::decimal && dialect == Dialect::db2)) {
     text << value;
   } else if (column.type == Type::floating && dialect != Dialect::postgres) {

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "bsds/proofs.h"
+#include "codec/framing/luw/names.h"
 #include "tools/vault/contents.h"
 
 namespace arclog::vault {
@@ -128,13 +129,17 @@ Log log_of(std::vector<Series*> members) {
     number_copies(members);
   } else if (states_positions(log.family) && !members[0]->placed.empty()) {
     log.gaps = link_stored(members[0]->placed);
-    std::set<std::optional<u32>> chains;
-    for (const Stored* file : members[0]->placed) {
-      chains.insert(file->summary.stream.member);
-    }
+    const auto chain_of = [](const Stored* file) {
+      return std::pair(luw::StoredName(file->name).chain, file->summary.stream.member);
+    };
+    const auto latest = chain_of(std::ranges::max(members[0]->placed, {}, chain_of));
+    const auto track_of = [&](const Stored* file) {
+      return std::pair(chain_of(file), chain_of(file) == latest && !file->abandoned);
+    };
+    std::set<std::invoke_result_t<decltype(track_of), Stored*>> tracks;
+    std::ranges::transform(members[0]->placed, std::inserter(tracks, tracks.end()), track_of);
     for (Stored* file : members[0]->placed) {
-      file->track =
-          static_cast<u32>(std::distance(chains.begin(), chains.find(file->summary.stream.member)));
+      file->track = static_cast<u32>(std::distance(tracks.begin(), tracks.find(track_of(file))));
     }
   }
   for (const Series* series : members) {

@@ -1,6 +1,7 @@
 #include "tools/vault/luw_logs.h"
 
 #include "codec/framing/luw/names.h"
+#include "codec/reader/link_volumes.h"
 
 namespace arclog::vault {
 namespace {
@@ -28,21 +29,53 @@ std::vector<u32> versions_of(const Vault& vault, const std::string& name) {
 
 std::optional<Path> find_log(const Vault& vault, const std::string& name, u64 back,
                              WorkspacePool& pool) {
-  std::map<std::optional<u32>, Path> by_chain;
-  for (const u32 version : versions_of(vault, name)) {
-    const Stored file = Stored::read(vault.files(), vault.path_of(luw::versioned(name, version)),
-                                     vault.source(), pool);
-    if (file.failure) {
-      throw Error(file.failure->fault(),
-                  fmt::format("{}: {}", file.path.string(), file.failure->what()));
+  std::vector<Stored> files;
+  for (const std::string& file : present(vault.folder())
+                                     ? list_folder(vault.files(), vault.folder())
+                                     : std::vector<std::string>{}) {
+    if (Path(file).extension() == kArchiveSuffix &&
+        luw::StoredName(Path(file).stem().string()).number()) {
+      files.push_back(Stored::read(vault.files(), vault.folder() / file, vault.source(), pool));
     }
-    by_chain[file.summary.stream.member] = file.path;
   }
-  return by_chain.empty()
-             ? std::nullopt
-             : std::optional(std::next(by_chain.rbegin(),
-                                       static_cast<i64>(std::min<u64>(back, by_chain.size() - 1)))
-                                 ->second);
+  const Stored* latest = nullptr;
+  const auto age = [](const Stored& it) {
+    return std::tuple(luw::StoredName(it.name).chain, luw::StoredName(it.name).version);
+  };
+  for (const Stored& file : files) {
+    if (luw::StoredName(file.name).plain == name) {
+      if (const std::optional<Error>& failure = file.failure) {
+        throw Error(failure->fault(), fmt::format("{}: {}", file.path.string(), failure->what()));
+      }
+      latest = latest == nullptr || age(*latest) < age(file) ? &file : latest;
+    }
+  }
+  // A file that shows no place, as an encrypted one, cannot be judged.
+  if (latest == nullptr || !latest->placed()) {
+    return latest != nullptr ? std::optional(latest->path) : std::nullopt;
+  }
+  std::vector<reader::Volume> volumes;
+  std::set<reader::Chain> chains;
+  for (const Stored& file : files) {
+    if (file.placed() && file.series == latest->series) {
+      reader::place(file.summary, volumes.emplace_back(reader::Volume{file.path, file.name}));
+      chains.insert(reader::chain_of(volumes.back()));
+    }
+  }
+  const size_t place = chains.size() - 1 - std::min<u64>(back, chains.size() - 1);
+  reader::follow_chain(volumes, chains.rbegin()->first != 0
+                                    ? std::next(chains.begin(), static_cast<i64>(place))->first
+                                    : static_cast<u32>(place));
+  std::ranges::sort(volumes, std::greater(), reader::chain_of);
+  const auto found = std::ranges::find(
+      volumes, name, [](const reader::Volume& it) { return luw::StoredName(it.name).plain; });
+  return found != volumes.end() ? std::optional(found->path) : std::nullopt;
+}
+
+std::string name_in_tree(const Path& file) {
+  const std::string chain = fs::absolute(file).lexically_normal().parent_path().filename();
+  const std::string name = file.filename();
+  return luw::is_log_name(name) && luw::chain_number(chain) > 0U ? name + "~" + chain : name;
 }
 
 std::vector<std::string> list_disk_tree(const Path& root) {

@@ -4,6 +4,7 @@
 
 #include "bsds/proofs.h"
 #include "bsds/text.h"
+#include "codec/framing/luw/names.h"
 
 namespace arclog::vault {
 namespace {
@@ -57,7 +58,7 @@ std::optional<std::string> name_before(const Stored& file) {
        --at) {
     if (name[at] != '0') {
       --name[at];
-      return name;
+      return name + file.name.substr(name.size());
     }
     name[at] = '9';
   }
@@ -83,6 +84,11 @@ void write_newest(const Vault& vault, const Path& note, const std::string& name)
 
 std::string misfit(const Stored& before, const Stored& file) {
   if (states_positions(file.series.family)) {
+    // The file before it in its own chain may have another suffix.
+    if (before.summary.stream.member != file.summary.stream.member ||
+        luw::StoredName(before.name).chain != luw::StoredName(file.name).chain) {
+      return "";
+    }
     std::array pair{before, file};
     const RbaSet gaps = link_stored(std::array{pair.data(), &pair[1]});
     return gaps.empty() ? ""

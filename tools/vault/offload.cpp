@@ -185,14 +185,14 @@ Offloaded offload(const Vault& vault, const InputFile& input, const std::string&
                   const OffloadOptions& options, const Workers& workers) {
   const Path given = file_name;
   const std::string name = given.extension() == kArchiveSuffix ? given.stem() : given;
-  std::vector<u32> versions =
-      luw::is_log_name(name) ? versions_of(vault, name) : std::vector<u32>{};
+  const bool is_luw = luw::StoredName(name).number() && luw::StoredName(name).version == 1;
+  std::vector<u32> versions = is_luw ? versions_of(vault, name) : std::vector<u32>{};
   for (u32 version = versions.empty() ? 1 : versions.front();;) {
     Offload attempt(vault, input, file_name, options, workers, version);
     try {
       return attempt.run();
     } catch (const Error& error) {
-      if (error.fault() != Fault::conflict || !luw::is_log_name(name) ||
+      if (error.fault() != Fault::conflict || !is_luw ||
           !(options.keeps_versions || attempt.is_other_chain())) {
         throw;
       }

@@ -1,5 +1,7 @@
 #include "tools/vault/points.h"
 
+#include <charconv>
+
 #include "bsds/text.h"
 
 namespace arclog::vault {
@@ -21,6 +23,15 @@ auto clock_test(auto test) {
 /// The place of a stored archive, or the start of the backup that a label is named for.
 std::optional<Rba> place_of_name(const std::string& name, const Log& log, const Contents& contents,
                                  bsds::Edge edge) {
+  if (const auto [receiver, sequence] = split_point(name); sequence) {
+    for (const Stored* file : log.chain) {
+      const std::vector<Receiver>& receivers = file->summary.sequence.receivers;
+      if (const auto found = std::ranges::find(receivers, receiver, &Receiver::name);
+          found != receivers.end()) {
+        return Rba{found->number, *sequence};
+      }
+    }
+  }
   std::optional<Range<Rba>> range;
   const auto segment = wal::SegmentName::leading(name);
   if (const u32 size = log.chain.empty() ? 0 : log.newest().summary.stream.segment_size;
@@ -39,7 +50,20 @@ std::optional<Rba> place_of_name(const std::string& name, const Log& log, const 
 
 }  // namespace
 
+std::pair<std::string, std::optional<u64>> split_point(const std::string& text) {
+  const size_t colon = text.find(':');
+  u64 number = 0;
+  const auto [end, problem] =
+      std::from_chars(text.data() + colon + 1, text.data() + text.size(), number);
+  return {bsds::upper_case(text.substr(0, colon)),
+          colon != std::string::npos && problem == std::errc{} && *end == 0 ? std::optional(number)
+                                                                            : std::nullopt};
+}
+
 bsds::LogPoint parse_point(const std::string& text, bsds::Edge edge) {
+  if (const auto [word, number] = split_point(text); word == "LSN" && number) {
+    return Rba{0, *number};
+  }
   const std::optional<Rba> lsn = wal::parse_lsn(text);
   return lsn ? bsds::LogPoint(*lsn) : bsds::parse_log_point(text, edge);
 }

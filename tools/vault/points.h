@@ -5,7 +5,10 @@
 // Points that users name, as positions in the vault's logs.
 namespace arclog::vault {
 
-/// As `bsds::parse_log_point`, and also an LSN such as 16/B374D848.
+/// WORD:DECIMAL, with the word in upper case.
+std::pair<std::string, std::optional<u64>> split_point(const std::string& text);
+
+/// As `bsds::parse_log_point`, and also an LSN such as 16/B374D848 or lsn:DECIMAL.
 bsds::LogPoint parse_point(const std::string& text, bsds::Edge edge);
 
 /// As `parse_point` reads it.

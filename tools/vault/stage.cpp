@@ -13,7 +13,7 @@ void add_archives(const Log& log, const Range<Rba>& range, Staging& staging) {
     }
   }
   for (const Stored* file : log.chain) {
-    if (!file->rbas().overlaps(range)) {
+    if (!file->rbas().overlaps(range) || file->abandoned) {
       continue;
     }
     Track& own = staging.files.emplace_back(Track{file});
@@ -65,7 +65,7 @@ Staging plan_staging(const Contents& contents, const Log& log,
   }
   // A time in a gap gives the archives on either side, and so an inverted range.
   const RbaSet wanted({{std::min(range.first, range.last), std::max(range.first, range.last)}});
-  RbaSet gaps = coverage(log.chain).gaps();
+  RbaSet gaps = states_positions(log.family) ? log.gaps : coverage(log.chain).gaps();
   for (const auto& [number, track] : log.tracks) {
     gaps = log.family == Family::wal ? gaps + coverage(track).gaps() : gaps;
   }

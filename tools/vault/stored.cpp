@@ -46,7 +46,7 @@ Stored::Stored(Path where, std::string from, container::Summary what)
   // A Db2 LUW file that was never written to has no place, and is no fault.
   if (states_positions(format) && (summary.extent.positions || !summary.flaws.empty())) {
     const std::vector<Receiver>& receivers = summary.sequence.receivers;
-    const std::string stem = receivers.empty() ? "" : reader::stem_of(receivers[0].name);
+    const std::string stem = receivers.empty() ? "" : stem_of(receivers[0].name);
     series = {source, family_of(format),
               format == LogFormat::luw_extent   ? "LUW"
               : format == LogFormat::luw_buffer ? "READLOG"
@@ -131,11 +131,16 @@ RbaSet link_stored(std::span<Stored* const> files) {
   for (Stored* file : files) {
     reader::place(file->summary, plan.volumes.emplace_back(reader::Volume{file->path, file->name}));
     by_path[file->path] = file;
+    file->abandoned = true;
   }
   reader::link_volumes(plan);
   std::vector<Range<Rba>> ranges;
   for (const reader::Volume& volume : plan.volumes) {
     Stored& file = *by_path[volume.path];
+    file.abandoned = false;
+    for (Receiver& receiver : file.summary.sequence.receivers) {
+      receiver.number = volume.in_log({receiver.number, 0}).high;
+    }
     file.summary.extent.positions = {volume.rbas.first,
                                      file.series.family == Family::luw
                                          ? std::max(volume.rbas.last, file.rbas().last)

@@ -37,6 +37,7 @@ struct Stored {
   bsds::DataSetName data_set;  ///< If it is named like a Db2 archive log.
   SeriesKey series;            ///< Its family is `none` unless it is an archive, or named like one.
   u32 track = 0;               ///< Its timeline, or its copy.
+  bool abandoned = false;      ///< Db2 LUW: it is not on the way to the latest chain.
 
   /// Whether it is an archive whose place in its log is proved.
   [[nodiscard]] bool placed() const {

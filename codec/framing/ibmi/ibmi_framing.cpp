@@ -15,6 +15,47 @@ constexpr size_t kSystemNumbers = 2;
 /// The clock of RJNE0200 is modelled without its last two bytes, which seldom vary.
 constexpr size_t kClockSize = 6;
 constexpr size_t kTextClockSize = 26;
+constexpr size_t kUsualNullsWidth = 50;
+
+/// The width at which most records have a length of their data that can be true. Only entries for
+/// rows are sure to have data. Without evidence it stays as it is.
+u32 learn_nulls_width(Bytes bytes, size_t record_size, size_t known) {
+  constexpr size_t kWidest = 8000;
+  constexpr size_t kSample = 200;
+  constexpr u8 kRowCode = 0xD9;
+  std::vector<Bytes> sample;
+  for (size_t at = 0; at + record_size <= bytes.size() && sample.size() < kSample;
+       at += record_size) {
+    if (bytes[at + kOutfile.code] == kRowCode || at < kSample / 4 * record_size) {
+      sample.push_back(bytes.subspan(at, record_size));
+    }
+  }
+  const size_t room = record_size - kOutfile.fixed - 4;
+  std::pair<i64, size_t> best{0, std::min(known, room)};
+  for (size_t width = 0; width <= std::min(room, kWidest); ++width) {
+    i64 credit = 0;
+    for (auto it = sample.begin(); it != sample.end() && credit >= 0; ++it) {
+      const size_t length = load_big<u16>(&(*it)[kOutfile.fixed + 2 + width]);
+      const bool fits = length <= room - width && length <= read_digits(it->first(5));
+      credit += !fits ? -1 : length != 0 ? 2 : 0;
+    }
+    best = credit > best.first || (credit == best.first && width == known)
+               ? std::pair(credit, width)
+               : best;
+  }
+  return static_cast<u32>(best.second);
+}
+
+/// Whether an outfile's record starts the bytes, even one that is cut short.
+bool starts_record(const Layout& layout, Bytes bytes) {
+  constexpr size_t kThroughTime = 54;
+  if (bytes.size() >= kOutfile.fixed || bytes.size() < kThroughTime) {
+    return entry_size(layout, bytes) != 0;
+  }
+  Buffer padded(bytes.begin(), bytes.end());
+  padded.resize(kOutfile.fixed);
+  return entry_size(layout, padded) != 0;
+}
 
 class JournalFraming final : public EntryFraming {
  public:
@@ -36,10 +77,19 @@ class JournalFraming final : public EntryFraming {
     }
     out.text(layout_.receiver);
     out.text(layout_.earlier_receiver);
+    out.varint(layout_.behind ? *layout_.behind + 1U : 0);
+    out.flag(layout_.unproved);
+    out.varint(layout_.stated_sequence);
+    out.text(layout_.stated_receiver);
   }
 
   [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
-    return std::make_unique<JournalFraming>(next_, window);
+    Layout next = next_;
+    if (is_outfile() && next.skip < window.bytes.size()) {
+      next.nulls_width =
+          learn_nulls_width(window.bytes.subspan(next.skip), next.record_size, next.nulls_width);
+    }
+    return std::make_unique<JournalFraming>(std::move(next), window);
   }
 
   [[nodiscard]] std::vector<Walked> walk(const Window& window, Arena& /*arena*/) const override {
@@ -190,29 +240,6 @@ class JournalFraming final : public EntryFraming {
   Layout next_;
 };
 
-/// The width at which most records have a length of their data that can be true.
-u32 learn_nulls_width(Bytes bytes, size_t record_size) {
-  constexpr size_t kUsual = 50;
-  constexpr size_t kWidest = 8000;
-  constexpr size_t kSample = 200;
-  const size_t room = record_size - kOutfile.fixed - 4;
-  std::pair<i64, size_t> best{0, std::min(kUsual, room)};
-  for (size_t width = 0; width <= std::min(room, kWidest); ++width) {
-    i64 credit = 0;
-    for (size_t at = 0;
-         at + record_size <= std::min(bytes.size(), kSample * record_size) && credit >= 0;
-         at += record_size) {
-      const size_t length = load_big<u16>(&bytes[at + kOutfile.fixed + 2 + width]);
-      const bool fits = length <= room - width && length <= read_digits(bytes.subspan(at, 5));
-      credit += !fits ? -1 : length != 0 ? 2 : 0;
-    }
-    best = credit > best.first || (credit == best.first && width == kUsual)
-               ? std::pair(credit, width)
-               : best;
-  }
-  return static_cast<u32>(best.second);
-}
-
 }  // namespace
 
 std::unique_ptr<Framing> learn_framing(const Window& window) {
@@ -230,10 +257,10 @@ std::unique_ptr<Framing> learn_framing(const Window& window) {
     return nullptr;
   }
   while (layout.record_size < std::min(bytes.size(), kLongestRecord) &&
-         entry_size(layout, bytes.subspan(layout.record_size)) == 0) {
+         !starts_record(layout, bytes.subspan(layout.record_size))) {
     ++layout.record_size;
   }
-  layout.nulls_width = learn_nulls_width(bytes, layout.record_size);
+  layout.nulls_width = learn_nulls_width(bytes, layout.record_size, kUsualNullsWidth);
   return layout.record_size < kLongestRecord ? std::make_unique<JournalFraming>(layout, window)
                                              : nullptr;
 }
@@ -246,7 +273,13 @@ std::unique_ptr<Framing> load_framing(LogFormat format, Cursor& in) {
   layout.time = Time(std::chrono::microseconds(static_cast<i64>(in.varint())));
   layout.receiver = in.text();
   layout.earlier_receiver = in.text();
-  require(format != LogFormat::ibmi_outfile || layout.record_size >= kOutfile.fixed,
+  if (const u32 behind = in.bounded(0x10000U); behind != 0) {
+    layout.behind = static_cast<u16>(behind - 1);
+  }
+  layout.unproved = in.flag();
+  layout.stated_sequence = in.varint();
+  layout.stated_receiver = in.text();
+  require(format != LogFormat::ibmi_outfile || layout.record_size >= kOutfile.fixed + 4U,
           "an outfile's layout has an impossible record length");
   return std::make_unique<JournalFraming>(std::move(layout), Window{});
 }

@@ -96,6 +96,9 @@ bool Walker::pass_header() {
         sequence
             ? std::optional(std::pair(read_name(rest.subspan(kNextReceiver, kNameSize)), *sequence))
             : std::nullopt);
+    const auto [receiver, first] = continuation->value_or(std::pair<std::string, u64>());
+    expected_ = {std::exchange(layout_.stated_receiver, receiver),
+                 std::exchange(layout_.stated_sequence, first)};
     at_ += size;
   }
   return size != 0;
@@ -116,9 +119,13 @@ std::optional<Walked> Walker::next() {
                    static_cast<u32>(at_),
                    static_cast<u32>(size),
                    size <= rest.size() || window_.reaches_end ? Kind::whole : Kind::cut};
-      place(found);
       at_ += size;
-      return found;
+      return place(found) ? found
+                          : Walked{{},
+                                   layout_.last.value_or(Rba{}),
+                                   found.offset,
+                                   static_cast<u32>(std::min(size, window_.size - start)),
+                                   Kind::flaw};
     }
     if (pass_header()) {
       continue;
@@ -139,7 +146,16 @@ std::optional<Walked> Walker::next() {
   return std::nullopt;
 }
 
-void Walker::place(Walked& found) {
+std::optional<u16> Walker::earlier_number(const std::string& name) const {
+  const u16 last = layout_.last.value_or(Rba{}).high;
+  const u16 own = receiver_number(name, {});
+  return numbers_.contains(name)                                    ? numbers_.at(name)
+         : own < last && stem_of(name) == stem_of(layout_.receiver) ? own
+         : name == layout_.earlier_receiver ? std::optional(static_cast<u16>(last - 1))
+                                            : std::nullopt;
+}
+
+bool Walker::place(Walked& found) {
   const Form& form = form_of(layout_.format);
   const u64 sequence = read_number(form, found.bytes.data(), form.sequence);
   const size_t named_at = layout_.format == LogFormat::ibmi_outfile
@@ -149,23 +165,40 @@ void Walker::place(Walked& found) {
                          ? read_name(found.bytes.subspan(named_at, kNameSize))
                          : "";
   // An outfile has *OMITTED where the journal does not record the name.
-  const bool renamed = !name.empty() && name[0] != '*' && name != layout_.receiver;
+  const bool is_named = !name.empty() && name[0] != '*';
+  const bool renamed = is_named && name != layout_.receiver;
   const Time time = read_time(form, found.bytes.data()).value_or(layout_.time);
   const Rba last = layout_.last.value_or(Rba{});
-  const bool goes_back =
-      layout_.last && (renamed ? name == layout_.earlier_receiver : sequence <= last.low);
-  found.repeats = goes_back && time <= layout_.time;
-  found.position = {last.high, sequence};
-  if (found.repeats) {
-    return;
+  const auto mark = [](Rba position, Time when) {
+    return Repeats::Mark(position, static_cast<u64>(when.time_since_epoch().count()));
+  };
+  const auto [wanted_receiver, wanted_sequence] = std::exchange(expected_, {});
+  if (is_named) {
+    layout_.behind = renamed ? earlier_number(name) : std::nullopt;
   }
+  found.position = {layout_.behind.value_or(last.high), sequence};
+  const bool goes_back = layout_.last && (layout_.behind || (!renamed && sequence <= last.low));
+  // The local clock may have gone back too, where a sequence starts again with no name to show it.
+  const bool restarts = !is_named && sequence == 1 && order_.has_position(found.position) &&
+                        !order_.has(mark(found.position, time));
+  found.repeats = goes_back && time <= layout_.time && !restarts;
+  if (found.repeats) {
+    return order_.admits_old(mark(found.position, time), mark(last, layout_.time),
+                             window_.reaches_end && at_ >= window_.bytes.size(), layout_.unproved);
+  }
+  const bool skips = wanted_sequence != 0 &&
+                     (renamed ? name != wanted_receiver || sequence > wanted_sequence
+                              : sequence > wanted_sequence && wanted_receiver == layout_.receiver);
   if (renamed || goes_back || !layout_.last) {
     layout_.earlier_receiver = std::exchange(layout_.receiver, renamed ? std::move(name) : "");
     found.position.high =
         receiver_number(layout_.receiver, layout_.last ? std::optional(last.high) : std::nullopt);
+    numbers_[layout_.receiver] = found.position.high;
   }
+  layout_.behind.reset();
   layout_.last = found.position;
   layout_.time = time;
+  return order_.admits_new(mark(found.position, time), layout_.unproved) && !skips;
 }
 
 Layout Walker::following() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "codec/framing/entry_framing.h"
 #include "codec/framing/ibmi/entry.h"
 
@@ -15,6 +17,10 @@ struct Layout {
   Time time{};
   std::string receiver;
   std::string earlier_receiver;
+  std::optional<u16> behind;  ///< The earlier receiver whose entries are being repeated.
+  bool unproved = false;
+  u64 stated_sequence = 0;  ///< Where the last header said that the next buffer starts.
+  std::string stated_receiver;
 };
 
 /// Finds entries, and gives each its position: the receiver's number, and then the sequence.
@@ -33,12 +39,17 @@ class Walker {
   std::optional<std::optional<std::pair<std::string, u64>>> continuation;
 
  private:
-  void place(Walked& found);
+  /// False if it is out of order, or not where the buffer before said.
+  bool place(Walked& found);
+  [[nodiscard]] std::optional<u16> earlier_number(const std::string& name) const;
   bool pass_header();
 
   Layout layout_;
   const Window& window_;
   size_t at_;
+  Repeats order_;
+  std::map<std::string, u16> numbers_;
+  std::pair<std::string, u64> expected_;  ///< Of the first entry after a header.
 };
 
 /// The size of the entry that starts the bytes, or 0 if none does.

@@ -20,6 +20,7 @@ struct Layout {
   bool echoes = false;
   u64 skip = 0;  ///< To the first record of the block.
   u64 last = 0;  ///< The position of the record before that.
+  bool unproved = false;
 
   [[nodiscard]] bool is_old() const { return dialect.header == kOldHeader; }
   [[nodiscard]] size_t least() const { return size_t{prefix} + dialect.header; }
@@ -63,6 +64,7 @@ size_t resume(const Layout& layout, const Window& window, size_t at) {
 /// Returns the layout of the next block.
 Layout walk_block(Layout layout, const Window& window, auto visit) {
   size_t at = layout.skip;
+  Repeats order;
   while (at < window.size) {
     const Bytes rest = window.bytes.subspan(at);
     const size_t size = layout.size_of(rest);
@@ -70,12 +72,22 @@ Layout walk_block(Layout layout, const Window& window, auto visit) {
       const u64 position = layout.position(rest.data());
       const bool repeats = position < layout.last + (layout.is_old() ? 1 : 0) ||
                            (position == layout.last && layout.last != 0);
-      visit(Walked{rest.first(std::min(size, rest.size())),
-                   {0, position},
-                   static_cast<u32>(at),
-                   static_cast<u32>(size),
-                   size <= rest.size() ? Kind::whole : Kind::cut,
-                   repeats});
+      const Repeats::Mark mark({0, position}, 0);
+      const bool in_order =
+          repeats ? order.admits_old(mark, {{0, layout.last}, 0},
+                                     window.reaches_end && size == rest.size(), layout.unproved)
+                  : order.admits_new(mark, layout.unproved);
+      visit(in_order ? Walked{rest.first(std::min(size, rest.size())),
+                              {0, position},
+                              static_cast<u32>(at),
+                              static_cast<u32>(size),
+                              size <= rest.size() ? Kind::whole : Kind::cut,
+                              repeats}
+                     : Walked{{},
+                              {0, layout.last},
+                              static_cast<u32>(at),
+                              static_cast<u32>(std::min(size, window.size - at)),
+                              Kind::flaw});
       layout.last = std::max(layout.last, position);
       at += size;
       continue;
@@ -104,6 +116,7 @@ class BufferFraming final : public EntryFraming {
     out.flag(layout_.echoes);
     out.varint(layout_.skip);
     out.varint(layout_.last);
+    out.flag(layout_.unproved);
   }
 
   [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
@@ -257,7 +270,8 @@ std::unique_ptr<Framing> load_buffer(Cursor& in) {
       in.byte(),
       in.flag(),
       in.bounded<u64>(2 * u64{kLongestRecord}),
-      in.varint()};
+      in.varint(),
+      in.flag()};
   require(layout.prefix >= (layout.echoes ? kEchoedLsn + sizeof(u64) : sizeof(u64)),
           "a db2ReadLog layout has an impossible prefix");
   return std::make_unique<BufferFraming>(layout, Window{});

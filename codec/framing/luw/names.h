@@ -25,17 +25,35 @@ inline std::optional<u32> chain_number(std::string_view name) {
              : std::nullopt;
 }
 
-/// A vault stores the second file of a name as S0000123.LOG~2.
+/// A vault keeps the chain folder of a file, unless that is the first, as in S0000123.LOG~C0000001.
+/// Other bytes under such a name get ~2 after it, and so on.
+struct StoredName {
+  explicit StoredName(std::string_view name) : plain(name) {
+    if (const size_t mark = plain.rfind('~');
+        mark != std::string::npos && mark + 1 < plain.size() && plain.size() - mark <= 7 &&
+        is_numbered(plain.substr(mark), "~", plain.size() - mark - 1)) {
+      version = static_cast<u32>(std::stoul(plain.substr(mark + 1)));
+      plain.resize(mark);
+    }
+    if (const size_t mark = plain.rfind('~');
+        mark != std::string::npos && chain_number(plain.substr(mark + 1))) {
+      chain = chain_number(plain.substr(mark + 1)).value_or(0);
+      plain.resize(mark);
+    }
+  }
+
+  [[nodiscard]] std::optional<u32> number() const {
+    return is_log_name(plain) ? std::optional(static_cast<u32>(std::stoul(plain.substr(1, 7))))
+                              : std::nullopt;
+  }
+
+  std::string plain;
+  u32 chain = 0;
+  u32 version = 1;
+};
+
 inline std::string versioned(const std::string& name, u32 version) {
   return version == 1 ? name : name + "~" + std::to_string(version);
-}
-
-inline std::pair<std::string, u32> split_version(const std::string& name) {
-  const size_t mark = name.find('~');
-  const std::string digits = mark != std::string::npos ? name.substr(mark + 1) : "";
-  return !digits.empty() && digits.size() <= 6 && is_numbered(digits, "", digits.size())
-             ? std::pair(name.substr(0, mark), static_cast<u32>(std::stoul(digits)))
-             : std::pair(name, 1U);
 }
 
 }  // namespace arclog::luw

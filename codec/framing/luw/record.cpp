@@ -49,12 +49,18 @@ int Dialect::credit(Bytes record) const {
   if (has_time(type)) {
     return commit_time(body, order) ? 2 : -1;
   }
-  if (type != kNormal || body.size() < 2) {
-    return 0;
+  if (type == kAbort && body.size() >= 2) {
+    return get<u16>(body.data()) + size_t{2} == body.size() ? 2 : 0;
   }
-  return !function_name(load_big<u16>(body.data())).empty() ? 2
-         : body[0] >= 1 && body[0] <= 15 && body[1] != 0    ? 1
-                                                            : -1;
+  LogRecord described{.bytes = record};
+  describe(described);
+  if (!has_component(type) || described.body().size() < 2) {
+    return !type_name(type).empty() && get<u16>(&record[kFlags]) < 0x1000 ? 1 : 0;
+  }
+  const u8 component = described.body()[0];
+  return !function_name(described.subtype).empty()                       ? 2
+         : component >= 1 && component <= 15 && described.body()[1] != 0 ? 1
+                                                                         : -1;
 }
 
 bool Dialect::describe(LogRecord& record) const {

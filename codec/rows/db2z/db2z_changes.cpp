@@ -216,7 +216,8 @@ class Db2zChanges final : public ChangeStream {
     }
     judge_segment(record, entry, unit);
     if (history_.follow(record)) {
-      unit.note({table.object(), record.position, "a page that another member had changed", true});
+      unit.note({table.object(), record.position, "a page that another member had changed", true,
+                 history_.previous_lrsn(record)});
     }
     RowChange change = history_.apply(record, entry);
     // A row that was completed from an image under another dictionary is not known after all.

@@ -28,6 +28,9 @@ class RowHistory {
   /// For each of a group's records of a page, before `apply`. True if the page's previous change is
   /// in the time that was read, and was not seen.
   bool follow(const LogRecord& record);
+  [[nodiscard]] Lrsn previous_lrsn(const LogRecord& record) const {
+    return Lrsn::from_clock(0, previous_point(record), 0);
+  }
   bool has_rows(const LogRecord& record) { return page_of(record).has_rows(); }
 
   /// Whether a record of a group says that its page was last changed at an earlier LRSN.

@@ -28,6 +28,20 @@ std::string_view hazard_of(u32 code) {
   }
 }
 
+/// Empty if the row can be read. With IMAGES(*AFTER), a delete has none.
+std::string_view why_unreadable(const LogRecord& record) {
+  const ibmi::Entry entry(record);
+  if (entry.minimized() == ibmi::Entry::Minimized::unreadably) {
+    return "the entry is minimized with MINENTDTA(*FILE), which cannot be read";
+  }
+  if (entry.minimized() == ibmi::Entry::Minimized::by_fields && entry.nulls().empty()) {
+    return "the entry is minimized, and has no indicators to say how. Export it with "
+           "FMTMINDTA(*YES)";
+  }
+  return record.body().empty() && ibmi::kind_of(record) != kind("RDL") ? "the entry has no data"
+                                                                       : "";
+}
+
 class IbmiChanges final : public ChangeStream {
  public:
   IbmiChanges(const StreamRequest& request, ChangeSink& sink, FileSystem& files)
@@ -120,11 +134,13 @@ class IbmiChanges final : public ChangeStream {
     const ibmi::Entry entry(record);
     const u32 code = ibmi::kind_of(record);
     pack_ibmi_row(entry.nulls(), record.body(), row_);
+    std::string fault(why_unreadable(record));
     // A before image waits for its after image as a unit of its own, under an id that no cycle has.
     const UnitKey waiting{&log, {1, pending.object + pending.rid}};
     if (code == kind("RUB")) {
       units().erase(waiting);
-      return unit_of(waiting, record).push(pending, row_);
+      OpenUnit& half = unit_of(waiting, record);
+      return fault.empty() ? half.push(pending, row_) : half.push_fault(pending, fault);
     }
     if (record.role == Role::compensation) {
       return unit.cancel([&](const Pending& it, Bytes before) {
@@ -140,8 +156,11 @@ class IbmiChanges final : public ChangeStream {
     before_.clear();
     if (const auto found = code == kind("RUP") ? units().find(waiting) : units().end();
         found != units().end()) {
-      found->second.for_each([&](const Pending&, Bytes before, Bytes) {
+      found->second.for_each([&](const Pending& half, Bytes before, Bytes cause) {
         before_.assign(before.begin(), before.end());
+        if (half.kind == Pending::Kind::fault) {
+          fault.assign(cause.begin(), cause.end());
+        }
       });
       units().erase(found);
     }
@@ -151,9 +170,8 @@ class IbmiChanges final : public ChangeStream {
           fmt::format(
               "the catalog has no table {} at that point. Add it, or choose others with --table",
               entry.table()));
-    } else if (entry.minimized() == ibmi::Entry::Minimized::unreadably) {
-      unit.push_fault(pending,
-                      "the entry is minimized with MINENTDTA(*FILE), which cannot be read");
+    } else if (!fault.empty()) {
+      unit.push_fault(pending, fault);
     } else {
       pending.operation == Operation::remove ? unit.push(pending, row_)
                                              : unit.push(pending, before_, row_);

@@ -46,53 +46,57 @@ class Joiner {
     if (pending.marks == 0 && !open_) [[likely]] {
       return deliver_(pending, before, after);
     }
-    if (open_ && (pending.marks == 0 || pending.table != change_.table ||
-                  (!before.empty() && !is_pointer(before) && !before_.empty()) ||
-                  (!after.empty() && !is_pointer(after) && !after_.empty()) ||
-                  (is_main(pending) && has_main_))) {
+    const bool has_before = !before.empty() && !is_pointer(before);
+    const bool has_after = !after.empty() && !is_pointer(after);
+    if (open_ && (pending.marks == 0 || pending.table != table_ || (main_ && is_main(pending)))) {
+      finish();
+    } else if (is_main(pending)) {
+      // It takes only the images that its pointers stand for.
+      give_alone((pending.marks & kOldIsPointer) == 0, (pending.marks & kNewIsPointer) == 0);
+    } else if ((has_before && !before_.bytes.empty()) || (has_after && !after_.bytes.empty())) {
       finish();
     }
     if (pending.marks == 0) {
       return deliver_(pending, before, after);
     }
-    if (!std::exchange(open_, true) || is_main(pending)) {
-      change_ = pending;
+    open_ = true;
+    table_ = pending.table;
+    if (is_main(pending)) {
+      main_ = pending;
     }
-    has_main_ = has_main_ || is_main(pending);
-    if (!before.empty() && !is_pointer(before)) {
-      before_.assign(before.begin(), before.end());
+    if (has_before) {
+      before_ = {pending, {before.begin(), before.end()}};
     }
-    if (!after.empty() && !is_pointer(after)) {
-      after_.assign(after.begin(), after.end());
+    if (has_after) {
+      after_ = {pending, {after.begin(), after.end()}};
     }
-    const bool has_before = !before_.empty() || change_.operation == Operation::insert;
-    const bool has_after = !after_.empty() || change_.operation == Operation::remove;
-    if (has_main_ ? has_before && has_after
-                  : (change_.marks & pending.marks & kHalfOfUpdate) != 0 && !before_.empty() &&
-                        !after_.empty()) {
+    if (!main_ && !before_.bytes.empty() && !after_.bytes.empty() &&
+        (before_.from.marks & after_.from.marks & kHalfOfUpdate) != 0) {
+      main_ = before_.from;
+      main_->operation = Operation::update;
+    }
+    if (main_ && is_whole(*main_)) {
       finish();
     }
   }
 
   void finish() {
-    if (!std::exchange(open_, false)) {
-      return;
+    open_ = false;
+    const std::optional<Pending> main = std::exchange(main_, std::nullopt);
+    if (!main) {
+      return give_alone(true, true);
     }
-    if (std::exchange(has_main_, false) && change_.operation == Operation::update &&
-        (before_.empty() || after_.empty())) {
-      change_.kind = Pending::Kind::fault;
+    Pending change = *main;
+    if (is_whole(change)) {
+      deliver_(change, before_.bytes, after_.bytes);
+    } else {
+      change.kind = Pending::Kind::fault;
       deliver_(
-          change_, {},
-          bytes_of(
-              "the row has overflowed, and its image is not in the records beside the update"));
-    } else if (!before_.empty() || !after_.empty()) {
-      change_.operation = before_.empty()  ? Operation::insert
-                          : after_.empty() ? Operation::remove
-                                           : Operation::update;
-      deliver_(change_, before_, after_);
+          change, {},
+          bytes_of("the row has overflowed, and its image is not in the records beside this one"));
     }
-    before_.clear();
-    after_.clear();
+    before_.bytes.clear();
+    after_.bytes.clear();
   }
 
  private:
@@ -101,12 +105,32 @@ class Joiner {
     return (pending.marks & (kOldIsPointer | kNewIsPointer)) != 0;
   }
 
+  [[nodiscard]] bool is_whole(const Pending& main) const {
+    return before_.bytes.empty() == (main.operation == Operation::insert) &&
+           after_.bytes.empty() == (main.operation == Operation::remove);
+  }
+
+  /// A delete and then an insert are right, even if the two were one update.
+  void give_alone(bool before, bool after) {
+    if (before && !before_.bytes.empty()) {
+      deliver_(before_.from, std::exchange(before_.bytes, {}), {});
+    }
+    if (after && !after_.bytes.empty()) {
+      deliver_(after_.from, {}, std::exchange(after_.bytes, {}));
+    }
+  }
+
+  struct Image {
+    Pending from;
+    Buffer bytes;
+  };
+
   OpenUnit::Visitor deliver_;
   bool open_ = false;
-  bool has_main_ = false;
-  Pending change_;
-  Buffer before_;
-  Buffer after_;
+  const Table* table_ = nullptr;
+  std::optional<Pending> main_;
+  Image before_;
+  Image after_;
 };
 
 class LuwChanges final : public ChangeStream {
@@ -142,7 +166,8 @@ class LuwChanges final : public ChangeStream {
     if (cut || ((record.flags & luw::kTemporary) != 0 && record.role == Role::change)) {
       return;
     }
-    if ((record.flags & luw::kSingular) != 0) {
+    // A LOAD replaces rows whether or not a commit follows.
+    if ((record.flags & luw::kSingular) != 0 || record.type == luw::kLoadStart) {
       OpenUnit alone(space(), record.position);
       alone.began = Lrsn{0, 1};
       take_work(record, alone);
@@ -166,6 +191,12 @@ class LuwChanges final : public ChangeStream {
     const size_t known = units().size();
     OpenUnit& unit = unit_of({&log, record.unit}, record);
     const bool fresh = units().size() != known;
+    if (!fresh && record.starts_unit && has_links_ && record.role == Role::change &&
+        !unit.empty()) {
+      unit.push_fault({record.position},
+                      "its transaction id is that of an earlier one with no end");
+    }
+    has_links_ = has_links_ || !record.starts_unit;
     if (!record.counts_records) {
       floor_ = floor_.value_or(record.position);
 
@@ -305,6 +336,7 @@ class LuwChanges final : public ChangeStream {
 
   RowBuilders builders_;
   std::endian order_ = std::endian::little;
+  bool has_links_ = false;
   std::optional<Rba> floor_;  ///< The lowest link that leads into what was read.
 };
 

@@ -89,6 +89,26 @@ TEST_P(IbmiTest, NullsWinAndUnrecordedFieldsAreAbsent) {
   EXPECT_THAT(mine(3, {"changes"}).errors, HasSubstr("MINENTDTA(*FILE)"));
 }
 
+TEST_P(IbmiTest, AnOverlapOfSeveralReceiversIsReadOnce) {
+  for (const char* note : {"A", "B", "C"}) {
+    add("RPT", note);
+    add("RDL", note);
+    ++journal.receiver.back();
+  }
+  const Buffer bytes = GetParam() ? journal.outfile() : journal.buffers();
+  write_file("logs/twice", join({bytes, bytes}));
+  EXPECT_EQ(lines().size(), 6);
+}
+
+TEST_P(IbmiTest, ALongExportWhoseRowsComeLateIsRead) {
+  for (int left = 3000; left != 0; --left) {
+    add("CCM", "", journal.write({"CSC"}));
+  }
+  add("RPT", "A");
+  write_file("logs/long", GetParam() ? journal.outfile(2, 26) : journal.buffers());
+  EXPECT_EQ(notes(), Words{">A"});
+}
+
 TEST_P(IbmiTest, AClearedMemberIsATruncate) {
   add("RPT", "A");
   add("FCR");

@@ -84,6 +84,17 @@ TEST_P(LuwTest, AnOverflowIsOneUpdate) {
   EXPECT_EQ(notes(), (Words{">a", "a>b"}));
 }
 
+TEST_P(LuwTest, OverflowRowsOfDifferentChangesAreNotJoined) {
+  luw.remove(1, 70, note('x', 0xC4));
+  luw.insert(1, 71, note('b', 0xC4));
+  luw.update(1, 2, note('a'), luw.pointer());
+  luw.commit(1);
+  luw.remove(2, 3, luw.pointer());
+  luw.commit(2);
+  save();
+  EXPECT_EQ(notes(3), (Words{"x>", "a>b"}));
+}
+
 TEST_P(LuwTest, ReadsTheDocumentedTypes) {
   columns({"S,0,SMALLINT,2,0,N,0", "B,1,BIGINT,8,0,Y,0", "D,2,DECIMAL,5,2,N,0",
            "F,3,DOUBLE,8,0,N,0", "T,4,TIMESTAMP,10,6,N,0", "G,5,GRAPHIC,1,0,N,1200",
@@ -132,6 +143,30 @@ TEST_P(LuwFiles, AMissingFileIsAGap) {
 
 class LuwBuffers : public LuwTest {};
 INSTANTIATE_TEST_SUITE_P(One, LuwBuffers, testing::Values(Variant{{false, true}, true}));
+
+TEST_P(LuwBuffers, EachRecordMayHaveAFileOfItsOwn) {
+  luw.insert(1, 1, note('a'));
+  luw.insert(1, 2, note('x'));
+  luw.write(1, 0x43, luw.change(110, 2));
+  luw.commit(1);
+  const std::vector<Buffer> files = luw.buffers(4);
+  for (size_t at = 0; at < files.size(); ++at) {
+    write_file(fmt::format("logs/{}", at), files[at]);
+  }
+  EXPECT_EQ(notes(), Words{">a"});
+}
+
+TEST_P(LuwBuffers, AnOverlapIsReadOnceAndDisorderIsReported) {
+  for (u64 unit = 1; unit <= 6; ++unit) {
+    luw.insert(unit, unit, note('a'));
+    luw.commit(unit);
+  }
+  const std::vector<Buffer> parts = luw.buffers(3);
+  write_file("logs/all", join({parts[0], parts[1], parts[1], parts[2]}));
+  EXPECT_EQ(lines().size(), 6);
+  write_file("logs/all", join({parts[0], parts[2], parts[1]}));
+  mine(3, {"changes"});
+}
 
 TEST_P(LuwBuffers, ANonzeroSqlcodeIsUndecodable) {
   luw.insert(1, 1, note('a'));

@@ -28,6 +28,9 @@ class LuwArchiveTest : public VaultTest {
 TEST_F(LuwArchiveTest, TheUserExitKeepsBothChains) {
   const Buffer first = chain(1000, 'a')[0];
   const Buffer second = chain(2000, 'b')[0];
+  write_file("S0000001.LOG", chain(1000, 'a')[1]);
+  user_exit(0, "ARCHIVE", "S0000001.LOG");
+  fs::remove("S0000001.LOG");
   for (const Buffer& bytes : {first, second, second}) {
     write_file("S0000000.LOG", bytes);
     user_exit(0, "ARCHIVE", "S0000000.LOG");
@@ -35,6 +38,8 @@ TEST_F(LuwArchiveTest, TheUserExitKeepsBothChains) {
   }
   user_exit(0, "RETRIEVE", "S0000000.LOG");
   EXPECT_EQ(read_file("S0000000.LOG"), second);
+  user_exit(0, "RETRIEVE", "S0000001.LOG");
+  EXPECT_FALSE(fs::exists("S0000001.LOG"));
   write_text("exit.toml", "chains_back = 1");
   user_exit(0, "RETRIEVE", "S0000000.LOG", {"--config", "exit.toml"});
   EXPECT_EQ(read_file("S0000000.LOG"), first);
@@ -63,6 +68,26 @@ TEST_F(LuwArchiveTest, ADiskTreeBecomesASourceWithAChain) {
   EXPECT_EQ(vault(0, {"print", "--count"}).output, "400\n");
   EXPECT_TRUE(fs::remove("V/inst.SAMPLE.NODE0000/S0000001.LOG.arcz"));
   EXPECT_THAT(vault(1, {"verify"}).output, HasSubstr("gap"));
+}
+
+TEST_F(LuwArchiveTest, ARestoreFollowsTheChainFolders) {
+  const Path tree = "tree/i/D/NODE0000";
+  const std::vector<Buffer> old = chain(1000, 'a');
+  const Buffer resent = chain(1000, 'b')[1];
+  fs::create_directories(tree / "C0000000");
+  fs::create_directories(tree / "C0000001");
+  for (size_t at = 0; at < 3; ++at) {
+    write_file(tree / fmt::format("C0000000/S{:07}.LOG", at), old[at]);
+  }
+  write_file(tree / "C0000001/S0000001.LOG", resent);
+  offload({"tree"});
+  vault(0, {"restore", "--source", "i.D.NODE0000", "-o", "back"});
+  EXPECT_EQ(read_file("back/S0000000.LOG"), old[0]);
+  EXPECT_EQ(read_file("back/S0000001.LOG"), resent);
+  EXPECT_FALSE(fs::exists("back/S0000002.LOG"));
+  vault(0, {"restore", "--source", "i.D.NODE0000", "S0000001.LOG", "one"});
+  EXPECT_EQ(read_file("one"), resent);
+  vault(1, {"restore", "--source", "i.D.NODE0000", "S0000002.LOG", "one"});
 }
 
 TEST_F(LuwArchiveTest, NothingIsRemovedFromAnActiveLogPath) {

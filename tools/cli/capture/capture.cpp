@@ -15,7 +15,8 @@ constexpr Option kFormat{"format", 0, "NAME", "tables (default) or debezium"};
 constexpr Option kEvents{"output", 'o', "FILE", "add Debezium events to this file"};
 constexpr Option kPrefix{"topic-prefix", 0, "NAME", "the source's name in those (default arclog)"};
 constexpr Option kStart{"start", 0, "MODE", "warmsi (default), warmns or cold"};
-constexpr Option kFirst{"from", 0, "POINT", "in a cold start, leave out commits before this"};
+constexpr Option kAfter{"after", 0, "POINT", "in a cold start, take only the commits after this"};
+constexpr Option kSkipTable{"skip-table", 0, "NAME", "not this table"};
 constexpr Option kMembers{"members", 0, "IDS", "wait for these members of the group"};
 constexpr Option kInactive{"inactive", 0, "IDS", "do not wait for these, which write no more log"};
 constexpr Option kAcceptLoss{"accept-loss", 0, "",
@@ -68,14 +69,8 @@ capture::Options read_options(const Arguments& arguments, Context& context) {
 }
 
 /// In each vault that has some of the logs, however it was named.
-void place_holds(const reader::Logs& logs, const Path& database, const std::string& name, Lrsn from,
-                 FileSystem& files) {
-  std::set<Path> folders;
-  for (const reader::Log& log : logs.all()) {
-    for (const reader::Volume& volume : log.plan().volumes) {
-      folders.insert(folder_of(volume.path));
-    }
-  }
+void place_holds(const std::set<Path>& folders, const Path& database, const std::string& name,
+                 Lrsn from, FileSystem& files) {
   std::map<Path, std::set<std::string>> sources;
   for (const Path& named : folders) {
     if (const Path folder = std::filesystem::canonical(named); present(folder / vault::kMarker)) {
@@ -104,7 +99,17 @@ class Capturing {
   Capturing(const Arguments& arguments, Context& context)
       : arguments_(arguments), context_(context), options_(read_options(arguments, context)) {}
 
-  void round() {
+  void round() try { look(); } catch (const Error& error) {
+    if (capture_) {
+      attempt([&, &it = *capture_] { it.record_failure(error.what()); });
+    }
+    throw;
+  }
+
+  [[nodiscard]] int exit_code() const { return has_lost_ ? 1 : 0; }
+
+ private:
+  void look() {
     Reading reading(arguments_, context_);
     if (!capture_ && arguments_.has(kDb) && present(options_.database)) {
       capture_.emplace(options_, context_.files);
@@ -113,11 +118,16 @@ class Capturing {
       reading.anchor({capture_->state().receiver_number, capture_->state().receiver});
     }
     const std::string awaited = awaited_in(reading);
-    if (!awaited.empty() && !arguments_.has(kFollow)) {
-      throw Error(Fault::absent, awaited);
-    }
+    const bool follows = arguments_.has(kFollow);
     if (std::exchange(awaited_, awaited) != awaited && !awaited.empty()) {
+      if (follows || !folders_.empty()) {
+        opened().wait(awaited, holder());
+      }
+      if (!follows) {
+        throw Error(Fault::absent, awaited);
+      }
       report_notes({"waiting, since " + awaited}, arguments_, context_);
+      extents_.clear();
     }
     if (awaited.empty() && is_new(reading.logs())) {
       run(reading);
@@ -126,9 +136,18 @@ class Capturing {
     }
   }
 
-  [[nodiscard]] int exit_code() const { return has_lost_ ? 1 : 0; }
+  capture::Capture& opened() {
+    return capture_ ? *capture_ : capture_.emplace(options_, context_.files);
+  }
 
- private:
+  capture::Holder holder() {
+    return [this](const std::string& name, Lrsn from) {
+      if (arguments_.has(kDb) && !arguments_.has(kNoHold)) {
+        place_holds(folders_, options_.database, name, from, context_.files);
+      }
+    };
+  }
+
   std::string awaited_in(Reading& reading) {
     try {
       std::ignore = rows::family_of_rows(reading.logs());
@@ -136,7 +155,16 @@ class Capturing {
       if (error.what() != reader::kNoLog) {
         throw;
       }
+      for (const std::string& path :
+           arguments_.has(kFollow) ? log_paths(arguments_, context_) : std::vector<std::string>{}) {
+        folders_.insert(path);
+      }
       return "there is no archive log here";
+    }
+    for (const reader::Log& log : reading.logs().all()) {
+      for (const reader::Volume& volume : log.plan().volumes) {
+        folders_.insert(folder_of(volume.path));
+      }
     }
     return capture::awaited(reading.logs(), capture_ ? capture_->state() : capture::State{},
                             options_.members);
@@ -155,19 +183,20 @@ class Capturing {
     const rows::BodyLayout layout = read_layout(arguments_, context_);
     const rows::Catalog catalog = read_catalog(arguments_, reading, context_);
     rows::DictionaryStore store(context_.files, dictionary_store(arguments_, context_));
-    const recovery::ChangeFilter filter = read_filter(arguments_, reading);
-    if (filter.range.from && logs.all().front().plan().member != 0) {
-      throw Error(Fault::usage, "in a group, --from takes a time or lrsn:HEX");
+    std::vector<bool> wanted =
+        recovery::ChangeFilter{.tables = values_of(arguments_, kTable)}.tables_in(catalog);
+    const std::vector<bool> skipped =
+        recovery::ChangeFilter{.tables = values_of(arguments_, kSkipTable)}.tables_in(catalog);
+    for (size_t at = 0; at < skipped.size(); ++at) {
+      wanted.resize(skipped.size(), true);
+      wanted[at] = wanted[at] && !skipped[at];
     }
+    capture::Capture& capture = opened();
     capture::Round round{
-        {logs, filter.range, catalog, filter.tables_in(catalog), layout, store, {}},
-        reading.clock(),
-        [&](const std::string& name, Lrsn from) {
-          if (arguments_.has(kDb) && !arguments_.has(kNoHold)) {
-            place_holds(logs, options_.database, name, from, context_.files);
-          }
-        }};
-    capture::Capture& capture = capture_ ? *capture_ : capture_.emplace(options_, context_.files);
+        {logs, {}, catalog, wanted, layout, store, {}}, reading.clock(), {}, holder()};
+    if (arguments_.has(kAfter) && capture.state().first == capture::Seq{}) {
+      round.after = reading.point_in_log(arguments_.text(kAfter), bsds::Edge::end);
+    }
     capture::Tally tally;
     try {
       capture.run(round, tally);
@@ -187,9 +216,16 @@ class Capturing {
 
   void report(const capture::Tally& tally) {
     if (tally.cut.count != 0) {
-      complain(context_, fmt::format("{} left out, since each began before the log that was read. "
-                                     "A consumer needs a copy of the source from after: {}",
-                                     counted(tally.cut.count, "unit"), tally.cut.text()));
+      complain(context_,
+               fmt::format("{} left out, since each began before the log that was read: {}",
+                           counted(tally.cut.count, "unit"), tally.cut.text()));
+    }
+    if (tally.whole_from != capture::Seq{}) {
+      complain(context_, fmt::format("the history is whole only after {}, so a consumer needs a "
+                                     "copy of the source from there or later",
+                                     to_string(tally.whole_from)));
+      // Nothing else tells a reader of events.
+      has_lost_ = has_lost_ || options_.events;
     }
     if (tally.lost.count != 0) {
       complain(context_, fmt::format("went on past {}, so each consumer needs a full refresh: {}",
@@ -207,6 +243,7 @@ class Capturing {
   std::optional<capture::Capture>
       capture_;  ///< A new database is made only once the inputs are read.
   std::vector<std::pair<Range<Rba>, size_t>> extents_;  ///< Of the logs in the last run.
+  std::set<Path> folders_;  ///< Those that archives are in, or are to come to.
   std::string awaited_;
   bool has_lost_ = false;
 };
@@ -245,9 +282,10 @@ Examples:
   arclog capture --vault /vault --catalog catalog.csv --db capture.db --follow
   arclog capture /archive --catalog catalog.csv --db events.db --format debezium -o events.jsonl
 )",
-      reading_options({kTables,     kDb,     kFollow, kTable, kDictionaries, kLayout,  kFormat,
-                       kEvents,     kForce,  kPrefix, kStart, kFirst,        kMembers, kInactive,
-                       kAcceptLoss, kCommit, kSleep,  kPrune, kRetention,    kNoHold}),
+      reading_options({kTables, kDb,        kFollow,   kTable,      kSkipTable, kDictionaries,
+                       kLayout, kFormat,    kEvents,   kForce,      kPrefix,    kStart,
+                       kAfter,  kMembers,   kInactive, kAcceptLoss, kCommit,    kSleep,
+                       kPrune,  kRetention, kNoHold}),
       run_capture};
 }
 

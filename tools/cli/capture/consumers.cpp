@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "bsds/text.h"
-#include "bsds/values.h"
 #include "tools/capture/apply.h"
 #include "tools/cli/capture/options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/rows/mining.h"
 #include "tools/cli/table.h"
+#include "tools/vault/points.h"
 
 namespace arclog::cli {
 namespace {
@@ -21,24 +21,20 @@ constexpr Option kCreate{"create", 0, "", "create the target tables that are mis
 constexpr Option kRefreshed{"refreshed", 0, "POINT",
                             "the target was loaded as of this RBA, LRSN or COMMITSEQ, or 'end'"};
 
-std::optional<capture::Seq> refresh_point(std::string word) {
-  constexpr size_t kStoredDigits = 32;
-  constexpr size_t kPadding = 12;
-  word = bsds::upper_case(word);
-  if (word.size() == kStoredDigits && word.find_first_not_of('0') >= kPadding) {
-    word.erase(0, kPadding);
+std::optional<capture::Seq> refresh_point(const std::string& text, bool is_group) {
+  const std::string word = bsds::upper_case(text);
+  if (const std::optional<capture::Seq> seq = capture::parse_seq(word); seq || word == "END") {
+    return seq;
   }
-  if (const std::optional<Lrsn> lrsn = word.starts_with("LRSN:")
-                                           ? bsds::parse_lrsn(word.substr(5), bsds::Edge::end)
-                                           : std::nullopt) {
-    return capture::Seq{lrsn->high, lrsn->low};
-  }
-  const std::optional<Rba> point = bsds::parse_rba(word);
-  if (!point && word != "END") {
+  const bsds::LogPoint point = vault::parse_point(text, bsds::Edge::end);
+  if (is_group ? !std::holds_alternative<Lrsn>(point) : !std::holds_alternative<Rba>(point)) {
     throw Error(Fault::usage,
-                "--refreshed takes a hexadecimal RBA or IBMSNAP_COMMITSEQ, lrsn:HEX, or 'end'");
+                fmt::format("for this log, --refreshed takes {}, an IBMSNAP_COMMITSEQ or 'end'",
+                            is_group ? "lrsn:HEX" : "an RBA"));
   }
-  return point;
+  return capture::Seq{
+      is_group ? capture::Seq::of(std::get<Lrsn>(point)).point : std::get<Rba>(point),
+      capture::Seq::kLastStep};
 }
 
 int apply(const Arguments& arguments, Context& context) {
@@ -52,8 +48,14 @@ int apply(const Arguments& arguments, Context& context) {
       arguments.required(kConsumer),
       sql_names(arguments, is_postgres ? recovery::Dialect::postgres : recovery::Dialect::sqlite),
       arguments.has(kCreate)};
-  const std::optional<capture::Seq> point = refresh_point(arguments.text(kRefreshed, "end"));
   capture::Store store(context.files, arguments.required(kDb), false);
+  const std::optional<capture::Seq> point = refresh_point(
+      arguments.text(kRefreshed, "end"), store.read_state().value_or(capture::State{}).is_group);
+  for (const capture::Registration& it : store.registrations()) {
+    if (!it.active) {
+      complain(context, it.table.label() + " is no longer captured, so its target falls behind");
+    }
+  }
   if (!is_postgres && options.creates) {
     capture::create_private(context.files, arguments.required(kSqlite));
   }
@@ -76,13 +78,27 @@ int status(const Arguments& arguments, Context& context) {
   capture::Store store(context.files, arguments.required(kDb), false);
   store.database().execute("begin");
   const capture::State state = store.read_state().value_or(capture::State{});
-  const auto [point, time] = store.synchpoint();
+  const capture::Seq point = state.synchpoint;
+  sqlite::Statement times = store.database().prepare(
+      "select SYNCHTIME, CURR_COMMIT_TIME from IBMSNAP_REGISTER, IBMSNAP_RESTART where "
+      "GLOBAL_RECORD = 'Y'");
+  const bool has_run = times.step();
+  const std::string time(has_run ? times.text(0) : "");
+  const std::string committed(has_run ? times.text(1) : "");
+  std::vector<std::string> inactive;
+  for (const capture::Registration& it : store.registrations()) {
+    if (!it.active) {
+      inactive.push_back(it.table.label());
+    }
+  }
   const auto or_null = [](const std::string& text) {
     return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
   };
   nlohmann::ordered_json json{{"synchpoint", to_string(point)},
                               {"synchtime", or_null(time)},
+                              {"last_commit", or_null(committed)},
                               {"stopped", or_null(state.stopped)},
+                              {"inactive_tables", inactive},
                               {"restart", nlohmann::ordered_json::array()},
                               {"consumers", nlohmann::ordered_json::array()}};
   std::string text =
@@ -94,7 +110,11 @@ int status(const Arguments& arguments, Context& context) {
                     member != 0 ? fmt::format("member {} ", member) : "", to_string(place.from));
   }
   bool is_sound = state.stopped.empty();
-  text += is_sound ? "" : "The last run failed: " + printable(state.stopped) + "\n";
+  text += has_run ? "Capture last committed at " + committed + "\n" : "";
+  text += inactive.empty()
+              ? ""
+              : printable(fmt::format("No longer captured: {}", fmt::join(inactive, ", "))) + "\n";
+  text += is_sound ? "" : "Capture cannot go on: " + printable(state.stopped) + "\n";
   Table table({"CONSUMER", "TARGET", "SYNCHPOINT", "SYNCHTIME", ">CHANGES BEHIND",
                ">SECONDS BEHIND", "NEEDS A FULL REFRESH OF"});
   for (const capture::Consumer& it : capture::read_consumers(store)) {
@@ -117,7 +137,26 @@ int status(const Arguments& arguments, Context& context) {
   return is_sound ? 0 : 1;
 }
 
+int retire(const Arguments& arguments, Context& context) {
+  arguments.expect_operands(0);
+  capture::Store store(context.files, arguments.required(kDb), false);
+  if (store.database().run("delete from IBMSNAP_PRUNE_SET where APPLY_QUAL = ?",
+                           arguments.required(kConsumer)) == 0) {
+    throw Error(Fault::absent, fmt::format("there is no consumer '{}'", arguments.text(kConsumer)));
+  }
+  return 0;
+}
+
 }  // namespace
+
+Command capture_retire_command() {
+  return {"capture retire",
+          "--db FILE --consumer NAME",
+          "Stop pruning from waiting for a consumer",
+          "Examples:\n  arclog capture retire --db capture.db --consumer reports\n",
+          {kDb, kConsumer},
+          retire};
+}
 
 Command capture_apply_command() {
   return {
@@ -138,16 +177,17 @@ Examples:
 }
 
 Command capture_status_command() {
-  return {"capture status",
-          "--db FILE",
-          "Show how far capture has come, and each consumer's lag",
-          R"(It exits with 1 if the last run stopped at a fault, or a consumer needs a full refresh.
+  return {
+      "capture status",
+      "--db FILE",
+      "Show how far capture has come, and each consumer's lag",
+      R"(It exits with 1 if capture has stopped at a fault or waits for a member, or a consumer needs a full refresh.
 
 Examples:
   arclog capture status --db capture.db --json
 )",
-          {kDb, kJson},
-          status};
+      {kDb, kJson},
+      status};
 }
 
 }  // namespace arclog::cli

@@ -121,15 +121,11 @@ std::variant<Rba, Lrsn> Reading::point(const std::string& text, bsds::Edge edge)
 }
 
 std::variant<Rba, Lrsn> Reading::point_in_log(const std::string& text, bsds::Edge edge) {
-  const size_t colon = text.find(':');
-  const std::string word = bsds::upper_case(text.substr(0, colon));
-  if (u64 number = 0;
-      colon != std::string::npos && colon + 1 != text.size() &&
-      *std::from_chars(&text[colon + 1], text.data() + text.size(), number).ptr == 0) {
+  if (const auto [word, sequence] = vault::split_point(text); sequence) {
     const std::vector<Receiver>& receivers = logs().all().front().plan().receivers;
     if (const auto found = std::ranges::find(receivers, word, &Receiver::name);
-        found != receivers.end() || word == "LSN") {
-      return Rba{found != receivers.end() ? found->number : u16{0}, number};
+        found != receivers.end()) {
+      return Rba{found->number, *sequence};
     }
   }
   const std::variant<Rba, Lrsn> found = point(text, edge);

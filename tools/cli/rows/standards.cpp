@@ -57,7 +57,8 @@ std::string render(const recovery::StandardsReport& report) {
                  grouped(static_cast<u64>(use.largest.value)),
                  fmt::format("{:.3f}", use.longest.value)});
   }
-  Table by_space({"DBID.PSID", "Table space", ">Changes", "Since"});
+  Table by_space(
+      {"DBID.PSID", report.has_page_sets ? "Table space" : "Table", ">Changes", "Since"});
   for (const auto& [object, use] : report.spaces) {
     by_space.add(
         {report.has_page_sets ? fmt::format("{:04X}.{:04X}", object >> 16, object & 0xFFFF) : "",

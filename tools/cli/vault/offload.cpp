@@ -105,8 +105,9 @@ class Offloader {
     options.keeps_versions = tree.has_value();
     const vault::Vault own = vault_of(
         tree ? vault_.source() + (vault_.source().empty() ? "" : ".") + *tree : vault_.source());
-    vault::Offloaded result =
-        vault::offload(own, job.input, job.operand.name(), options, job.workers);
+    vault::Offloaded result = vault::offload(
+        own, job.input, tree ? vault::name_in_tree(job.operand.path) : job.operand.name(), options,
+        job.workers);
     const auto is_the_stored_file = [&] {
       std::error_code unknown;
       return std::filesystem::equivalent(folder_of(job.operand.path), vault_.folder(), unknown) &&

@@ -1,7 +1,9 @@
 #include "tools/vault/restore.h"
 
+#include "codec/framing/luw/names.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/vault/options.h"
+#include "tools/vault/luw_logs.h"
 #include "tools/vault/read_ahead.h"
 #include "tools/vault/stage.h"
 
@@ -26,7 +28,8 @@ constexpr u64 kMostAhead = 64;
 int restore_named(const vault::Vault& vault, const Arguments& arguments, Context& context) {
   arguments.expect_operands(2);
   const std::string& name = arguments.operands[0];
-  const Path stored = vault.path_of(name);
+  const std::optional<Path> stored =
+      luw::is_log_name(name) ? vault::find_log(vault, name, 0, context.pool) : vault.path_of(name);
   Path path = arguments.operands[1];
   if (std::error_code absent; std::filesystem::is_directory(path, absent)) {
     path /= name;
@@ -36,14 +39,17 @@ int restore_named(const vault::Vault& vault, const Arguments& arguments, Context
                         .value_or(path.filename() == kServerSegment ? kUsualAhead : 0);
   const bool reads_ahead = ahead != 0 && path != "-";
   vault::ReadAhead cache(vault, path, context.pool);
-  const bool found = vault::is_stored(vault, name, context.pool);
+  const bool found =
+      (stored && luw::is_log_name(name)) || (vault::is_stored(vault, name, context.pool) && stored);
   // A server asks for history files before it starts to replay, and when it has finished.
   if ((reads_ahead && !found) || path.filename() == kServerHistory) {
     cache.clear();
   }
-  if (!found) {
+  if (!found || !stored) {
     if (!arguments.has(kQuiet)) {
-      complain(context, fmt::format("{} is not in the vault {}", name, vault.folder().string()));
+      complain(context,
+               fmt::format("{} is not in {}the vault {}", name,
+                           stored ? "" : "the latest log chain of ", vault.folder().string()));
     }
     return kAbsent;
   }
@@ -53,7 +59,7 @@ int restore_named(const vault::Vault& vault, const Arguments& arguments, Context
   if (!reads_ahead || !cache.deliver(name)) {
     OutputFile out = path == "-" ? OutputFile(context.files, context.output)
                                  : OutputFile(context.files, path, true, Durability::cached);
-    vault::restore_file(context.files, stored, out, {context.pool, threads});
+    vault::restore_file(context.files, *stored, out, {context.pool, threads});
   }
   if (const auto next = reads_ahead ? cache.plan(name, ahead) : std::vector<std::string>{};
       !next.empty()) {
@@ -66,7 +72,9 @@ int restore_named(const vault::Vault& vault, const Arguments& arguments, Context
 bool stage_file(const vault::Track& copies, const Arguments& arguments, Context& context) {
   const Path folder =
       Path(arguments.text(kFolder)) / (arguments.has(kSource) ? "" : copies[0]->source);
-  const Path path = folder / copies[0]->name;
+  const Path path =
+      folder / (copies[0]->series.family == Family::luw ? luw::StoredName(copies[0]->name).plain
+                                                        : copies[0]->name);
   for (const vault::Stored* copy : copies) {
     const std::optional<Error> failure = attempt([&] {
       std::filesystem::create_directories(folder);
