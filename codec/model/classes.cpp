@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kMaxFixedClasses = 180;
 constexpr size_t kMaxPools = (kMaxClasses - kMaxFixedClasses - Split::kForms) / 2;
 constexpr u32 kMaxFixedLength = 448;
+constexpr size_t kLongHeader = 200;
 constexpr u32 kLeastFixedRows = 12;
 constexpr u32 kLeastPoolRows = 12;
 constexpr u32 kManyRows = 200;
@@ -100,7 +101,9 @@ class Classifier {
   void add_fixed_classes(const Group& group) {
     std::map<u32, Group> by_length;
     for (const u32 index : group.shapes) {
-      if (shape(index).length <= kMaxFixedLength) {
+      // A long header leaves as much room for the rest as a short one.
+      const size_t header = split_.forms[shape(index).form].size();
+      if (shape(index).length <= (header < kLongHeader ? kMaxFixedLength : kMaxRowWidth)) {
         Group& same = by_length[shape(index).length];
         same.shapes.push_back(index);
         same.rows += shape(index).count;

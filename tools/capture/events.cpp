@@ -18,17 +18,10 @@ class EventFile final : public Sink {
   EventFile(const EventOptions& options, const State::File& known, FileSystem& files)
       : files_(files),
         path_(options.file.empty() ? Path() : std::filesystem::absolute(options.file)),
-        existed_(path_.empty() || present(path_)),
-        file_(files, open(options)),
+
+        file_(files, open(options, known)),
         space_(files) {
     const auto size = static_cast<u64>(file_.status().st_size);
-    const bool is_gone = size < known.size || known.path != path_ || !existed_;
-    if (known.open && !known.path.empty() && is_gone && !options.replace) {
-      throw Error(Fault::conflict,
-                  known.path +
-                      ": it was moved after capture was killed, so its last events would come "
-                      "again. Move it back and run capture to its end, or use -f");
-    }
     if (path_.empty() || size == 0) {
       return;
     }
@@ -87,7 +80,15 @@ class EventFile final : public Sink {
     }
   }
 
-  int open(const EventOptions& options) {
+  int open(const EventOptions& options, const State::File& known) {
+    if (std::error_code absent; known.open && !known.path.empty() && !options.replace &&
+                                (known.path != path_ || !present(path_) ||
+                                 std::filesystem::file_size(path_, absent) < known.size)) {
+      throw Error(Fault::conflict,
+                  known.path +
+                      ": it was moved after capture was killed, so its last events would come "
+                      "again. Move it back and run capture to its end, or use -f");
+    }
     if (std::error_code unknown; !path_.empty() && std::filesystem::is_other(path_, unknown)) {
       throw Error(Fault::usage, "-o takes a regular file. For a pipe, leave it out");
     }
@@ -112,7 +113,7 @@ class EventFile final : public Sink {
 
   FileSystem& files_;
   Path path_;
-  bool existed_;
+
   Descriptor file_;
   SpoolSpace space_;
   std::optional<Spool>
