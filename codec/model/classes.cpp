@@ -101,9 +101,9 @@ class Classifier {
   void add_fixed_classes(const Group& group) {
     std::map<u32, Group> by_length;
     for (const u32 index : group.shapes) {
-      // A long header leaves as much room for the rest as a short one.
+      // Behind a long header, a pool would leave all of the data to the text.
       const size_t header = split_.forms[shape(index).form].size();
-      if (shape(index).length <= (header < kLongHeader ? kMaxFixedLength : kMaxRowWidth)) {
+      if (shape(index).length <= kMaxFixedLength || header >= kLongHeader) {
         Group& same = by_length[shape(index).length];
         same.shapes.push_back(index);
         same.rows += shape(index).count;
@@ -117,7 +117,9 @@ class Classifier {
         return;
       }
       const Shape& first = shape(same.shapes[0]);
-      const u8 id = add_class({.head = first.length}, first.form, first.closes);
+      const u8 id = add_class({.copies = first.length > kMaxRowWidth ? u8{1} : u8{0},
+                               .head = std::min(first.length, kMaxRowWidth)},
+                              first.form, first.closes);
       for (const u32 index : same.shapes) {
         class_of_shape_[index] = id;
       }
