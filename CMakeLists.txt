@@ -28,7 +28,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(toml_INCLUDE toml++/toml.h REQUIRED)
 find_path(pq_INCLUDE libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
-foreach(library zstd lz4 htscodecs csv z bz2 fuse3 sqlite3)
+foreach(library zstd lz4 htscodecs csv z bz2 fuse3 sqlite3 md)
   find_library(${library}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)
   # Those builds cannot go into a shared library.
   find_library(${library}_SHARED NAMES ${library} REQUIRED)

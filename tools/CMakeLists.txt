@@ -4,7 +4,7 @@ add_library(arclog_cli STATIC ${sources})
 target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(arclog_cli
   PUBLIC arclog_bsds nlohmann_json::nlohmann_json
-  PRIVATE Boost::program_options ${fuse3_LINK} ${CMAKE_DL_LIBS})
+  PRIVATE Boost::program_options ${fuse3_LINK} ${md_LINK} ${CMAKE_DL_LIBS})
 target_include_directories(arclog_cli SYSTEM PRIVATE ${pq_INCLUDE})
 target_compile_options(arclog_cli PRIVATE ${lighter_optimiser})
 target_precompile_headers(arclog_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)

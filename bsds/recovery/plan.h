@@ -12,6 +12,7 @@ struct RecoveryRequest {
   Site site;
   Placement placement;  ///< What the site file's yields to.
   Console console;
+  Path remote_vault{};  ///< If the files under it have to be fetched.
 };
 
 /// A file that has to be on the host, under the name that the new BSDS gives it.

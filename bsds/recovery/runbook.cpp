@@ -13,8 +13,7 @@ constexpr u64 kBlocksPerCylinder = 30;  // On a 3390.
 constexpr u64 kMostBasicCylinders = 4369;
 
 /// As one word of a shell command, on one line.
-std::string shell_word(const Path& path) {
-  const std::string text = path.is_absolute() ? path.string() : (Path(".") / path).string();
+std::string quoted_word(const std::string& text) {
   std::string word;
   bool plain = true;
   for (const char c : text) {
@@ -25,6 +24,10 @@ std::string shell_word(const Path& path) {
                 : fmt::format("\\x{:02x}", static_cast<u8>(c));
   }
   return plain ? word : fmt::format("$'{}'", word);
+}
+
+std::string shell_word(const Path& path) {
+  return quoted_word(path.is_absolute() ? path : Path(".") / path);
 }
 
 /// A note may quote a file's name, which must not become markup.
@@ -164,7 +167,16 @@ class RunbookWriter {
     if (std::ranges::any_of(member_.uploads, is_packed)) {
       line("Unpack these files:\n");
       for (const Upload& upload : member_.uploads) {
-        if (is_packed(upload)) {
+        if (const Path& path = upload.file->path;
+            !request_.remote_vault.empty() &&
+            path.native().starts_with(request_.remote_vault.native())) {
+          const Path source = path.lexically_relative(request_.remote_vault).parent_path();
+          const std::string dsname = fmt::format("'{}'", upload.entry->name);
+          line("    arclog restore --vault '{}' {}-- {} {}", request_.remote_vault.string(),
+               source.empty() ? "" : "--source " + quoted_word(source) + " ",
+               quoted_word(path.stem()),
+               is_wrapped(upload) ? "wrapped && arclog unwrap wrapped -o " + dsname : dsname);
+        } else if (is_packed(upload)) {
           line("    arclog {} {} -o '{}'", is_wrapped(upload) ? "unwrap" : "decompress",
                shell_word(upload.file->path), upload.entry->name);
         }

@@ -51,6 +51,11 @@ int FileSystem::create_temporary(const Path& path) {
   return file;
 }
 
+void FileSystem::adopt_temporary(const Path& path) {
+  const std::lock_guard lock(mutex_);
+  temporaries_.insert(path);
+}
+
 void FileSystem::release_temporary(const Path& path) {
   const std::lock_guard lock(mutex_);
   temporaries_.erase(path);
@@ -59,7 +64,9 @@ void FileSystem::release_temporary(const Path& path) {
 void FileSystem::abandon_temporaries() {
   mutex_.lock();
   for (const Path& path : temporaries_) {
-    unlink(path);
+    if (std::error_code left; unlink(path) != 0) {
+      std::filesystem::remove_all(path, left);
+    }
   }
 }
 

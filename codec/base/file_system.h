@@ -28,9 +28,16 @@ class FileSystem : public Interface {
   virtual int mkdir(const Path& path, mode_t mode);
   virtual ssize_t getdents64(int folder, MutableBytes into);
 
+  /// Whether a path only stands for one on another system.
+  [[nodiscard]] virtual bool is_remote(const Path& /*path*/) const { return false; }
+  /// A text with such paths as their users know them.
+  [[nodiscard]] virtual std::string shown(std::string text) const { return text; }
+
   /// Creates a new private file, which `abandon_temporaries` removes until it is released.
-  int create_temporary(const Path& path);
-  void release_temporary(const Path& path);
+  virtual int create_temporary(const Path& path);
+  /// The same for a folder that has been made.
+  virtual void adopt_temporary(const Path& path);
+  virtual void release_temporary(const Path& path);
   /// For a process about to die: removes them all, and blocks whoever would create another.
   void abandon_temporaries();
 

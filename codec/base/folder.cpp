@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "codec/base/error.h"
 #include "codec/base/output_file.h"
@@ -119,6 +120,35 @@ Path make_subfolder(FileSystem& files, const Path& folder) {
     throw_errno("create " + folder.string());
   }
   return folder;
+}
+
+void make_folders(FileSystem& files, const Path& folder) {
+  Path reached;
+  for (const Path& part : folder) {
+    reached /= part;
+    if (std::error_code absent; fs::is_directory(reached, absent)) {
+      continue;
+    }
+    if (files.mkdir(reached, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST) {
+      throw_errno("create " + reached.string());
+    }
+    sync_folder(files, folder_of(reached));
+  }
+}
+
+bool rename_file(FileSystem& files, const Path& from, const Path& to, bool replace) {
+  int result = files.renameat2(from, to, replace ? 0 : RENAME_NOREPLACE);
+  // NFS cannot rename without replacing, but a new link fails just as well if the name is taken.
+  if (result != 0 && !replace && (errno == EINVAL || errno == ENOSYS || errno == ENOTSUP)) {
+    result = files.link(from, to);
+    if (result == 0) {
+      files.unlink(from);
+    }
+  }
+  if (result != 0 && errno != EEXIST) {
+    throw_errno("create " + to.string());
+  }
+  return result == 0;
 }
 
 void remove_file(FileSystem& files, const Path& path) {

@@ -40,6 +40,12 @@ void sync_folder(FileSystem& files, const Path& folder);
 /// Makes a durable folder with the owner and permissions of its parent, unless it exists.
 Path make_subfolder(FileSystem& files, const Path& folder);
 
+/// Makes a durable folder, and those above it that are missing.
+void make_folders(FileSystem& files, const Path& folder);
+
+/// False if the new name is taken and `replace` is not set.
+bool rename_file(FileSystem& files, const Path& from, const Path& to, bool replace);
+
 /// A name that is not there is no failure.
 void remove_file(FileSystem& files, const Path& path);
 

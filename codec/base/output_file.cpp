@@ -167,19 +167,8 @@ void OutputFile::commit(const InputFile* source) {
 }
 
 void OutputFile::publish() {
-  int result = files_.renameat2(temporary_, path_, replace_ ? 0 : RENAME_NOREPLACE);
-  // NFS cannot rename without replacing, but a new link fails just as well if the name is taken.
-  if (result != 0 && !replace_ && (errno == EINVAL || errno == ENOSYS || errno == ENOTSUP)) {
-    result = files_.link(temporary_, path_);
-    if (result == 0) {
-      files_.unlink(temporary_);
-    }
-  }
-  if (result != 0 && errno == EEXIST) {
+  if (!rename_file(files_, temporary_, path_, replace_)) {
     throw_exists(path_);
-  }
-  if (result != 0) {
-    throw_errno("create " + path_.string());
   }
   published_ = true;
 }

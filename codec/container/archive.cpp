@@ -114,6 +114,21 @@ Bytes Archive::read_block(size_t index, Workspace& workspace) const {
       });
 }
 
+void Archive::check_frames() const {
+  Buffer frame;
+  for (size_t index = 0; index < summary_.blocks.size(); ++index) {
+    locating([&] { return place_of(index); },
+             [&] {
+               const u64 size = frame_offsets_[index + 1] - frame_offsets_[index];
+               require(size >= FrameHeader::kSize && size <= 2 * block_size(),
+                       "a frame does not have its expected size");
+               frame.resize(size);
+               source_.read_at(frame_offsets_[index], frame);
+               FrameHeader::check(frame);
+             });
+  }
+}
+
 void Archive::read(u64 offset, u64 length, Sink& out, const Workers& workers) const {
   if (offset >= summary_.size || length == 0) {
     return;

@@ -21,6 +21,8 @@ class Archive {
   Bytes read_block(size_t index, Workspace& workspace) const;
   /// Writes the part of the original that lies in a range, decoding only the blocks that hold it.
   void read(u64 offset, u64 length, Sink& out, const Workers& workers) const;
+  /// Compares the checksums of the stored bytes, which is much quicker than decoding them.
+  void check_frames() const;
   /// Describes every block that does not decode.
   [[nodiscard]] std::vector<std::string> find_damage(const Workers& workers) const;
 

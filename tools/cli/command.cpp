@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/remote/remote_vault.h"
 #include "tools/cli/report.h"
 
 namespace arclog::cli {
@@ -23,7 +24,7 @@ std::string overview(std::string_view group = "") {
       "arclog compresses and manages database archive logs.\n\nUsage: arclog COMMAND [OPTIONS]\n\n";
   for (const Command& command : all_commands()) {
     if (command.name.starts_with(group)) {
-      text += fmt::format("  {:18}{}\n", command.name, command.summary);
+      text += fmt::format("  {:19}{}\n", command.name, command.summary);
     }
   }
   return text +
@@ -92,7 +93,7 @@ int execute(Command command, const std::vector<std::string>& words, bool wants_h
   try {
     const Arguments arguments = parse(command, words);
     if (!wants_help && !arguments.has(kHelp)) {
-      return command.run(arguments, context);
+      return run_with_remotes(command, arguments, context);
     }
   } catch (const Error& error) {
     throw error.fault() == Fault::usage

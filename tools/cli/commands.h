@@ -51,6 +51,14 @@ Command hold_list_command();
 Command hold_release_command();
 Command space_command();
 
+Command ship_command();
+Command ship_status_command();
+Command remote_add_command();
+Command remote_list_command();
+Command remote_activate_command();
+Command remote_deactivate_command();
+Command remote_remove_command();
+
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   return {compress_command(),
@@ -87,6 +95,13 @@ inline std::vector<Command> all_commands() {
           hold_list_command(),
           hold_release_command(),
           space_command(),
+          ship_command(),
+          ship_status_command(),
+          remote_add_command(),
+          remote_list_command(),
+          remote_activate_command(),
+          remote_deactivate_command(),
+          remote_remove_command(),
           bsds_import_command(),
           bsds_print_command(),
           bsds_list_command(),

@@ -15,7 +15,8 @@ void Outputs::add(const Path& path, std::string text) {
     }
   }
   kept_.push_back(path);
-  files_.emplace_back(context_.files, path, replace_).write(bytes_of(text));
+  files_.emplace_back(context_.files, path, replace_)
+      .write(bytes_of(context_.files.shown(std::move(text))));
 }
 
 void Outputs::commit() {

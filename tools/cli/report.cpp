@@ -9,7 +9,7 @@
 namespace arclog::cli {
 
 void print(Context& context, std::string_view text) {
-  OutputFile(context.files, context.output).write(bytes_of(text));
+  OutputFile(context.files, context.output).write(bytes_of(context.files.shown(std::string(text))));
 }
 
 std::string json_text(const nlohmann::ordered_json& json) {
@@ -22,7 +22,7 @@ void print_json(Context& context, const nlohmann::ordered_json& json) {
 }
 
 void complain(Context& context, std::string_view message) {
-  context.errors << "arclog: " + printable(message) + "\n";
+  context.errors << "arclog: " + printable(context.files.shown(std::string(message))) + "\n";
 }
 
 std::string printable(std::string_view text) {

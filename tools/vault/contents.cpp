@@ -148,6 +148,33 @@ const Log* Contents::log_of(const Stored& file) const {
   return found != by_series_.end() ? found->second : nullptr;
 }
 
+std::map<const Stored*, const Stored*> Contents::owners() const {
+  std::map<const Stored*, const Stored*> found;
+  if (std::ranges::none_of(files_, &Stored::companion)) {
+    return found;
+  }
+  std::map<std::pair<std::string, std::string>, const Stored*> archives;
+  for (const Stored& file : files_) {
+    // A .partial segment has no whole one on its own timeline.
+    if (const std::string key =
+            wal::SegmentName::parse(file.name) ? file.name.substr(8) : file.data_set.text();
+        file.placed() && !key.empty()) {
+      archives.emplace(std::pair(file.source, key), &file);
+    }
+  }
+  for (const Stored& file : files_) {
+    const auto owner = file.companion()
+                           ? archives.find({file.source, wal::SegmentName::leading(file.name)
+                                                             ? file.name.substr(8, 16)
+                                                             : file.goes_with().text()})
+                           : archives.end();
+    if (owner != archives.end()) {
+      found.emplace(&file, owner->second);
+    }
+  }
+  return found;
+}
+
 std::vector<const Log*> Contents::choose(const std::string& word) const {
   std::vector<const Log*> chosen;
   std::vector<std::string_view> labels;

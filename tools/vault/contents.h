@@ -55,6 +55,9 @@ class Contents {
   /// The logs that answer to `word`, or all if that is empty. If none does, that is Fault::usage.
   [[nodiscard]] std::vector<const Log*> choose(const std::string& word) const;
 
+  /// For each companion, the archive that it is named for, if that is here.
+  [[nodiscard]] std::map<const Stored*, const Stored*> owners() const;
+
   /// Parity files whose archives are gone.
   [[nodiscard]] const std::vector<Path>& orphans() const { return orphans_; }
   /// Outputs that are unfinished, or whose writers died.

@@ -76,6 +76,21 @@ void add_holds(const Log& log, const Retention& retention, Restraints& restraint
         hold.from.empty() ? Rba{} : position_from(log, parse_point(hold.from, bsds::Edge::start));
     restraints.push_back({position, "hold", fmt::format("the hold '{}' is on it", hold.name)});
   }
+  for (const auto& [remote, files] : retention.unshipped) {
+    Track lacked;
+    for (const auto& [number, track] : log.tracks) {
+      for (const Stored* file : track) {
+        if (files.contains(file)) {
+          lacked.push_back(file);
+        }
+      }
+    }
+    if (!lacked.empty()) {
+      restraints.push_back(
+          {lowest_start(lacked), "hold",
+           fmt::format("it is held until the remote '{}' has it, and all before it", remote)});
+    }
+  }
 }
 
 std::optional<Error> why_unordered(const Log& log) {
@@ -125,23 +140,11 @@ Restraints restraints_on(Expiry& expiry, const Retention& retention, FileSystem&
 }
 
 /// Puts each companion before the archive that it goes with.
-Track with_companions(const Contents& contents, const Log& log, const Track& going) {
-  std::map<std::string, const Stored*> owners;
-  for (const Stored* file : going) {
-    const auto segment = wal::SegmentName::parse(file->name);
-    // A .partial segment has no whole one on its own timeline.
-    owners.emplace(segment ? file->name.substr(8) : file->data_set.text(), file);
-  }
-  owners.erase("");
+Track with_companions(const Contents& contents, const Track& going) {
   std::multimap<const Stored*, const Stored*> companions;
-  for (const Stored& file : contents.files()) {
-    if (file.source == log.source && file.companion()) {
-      const auto owner = owners.find(
-          wal::SegmentName::leading(file.name) ? file.name.substr(8, 16) : file.goes_with().text());
-      if (owner != owners.end()) {
-        companions.emplace(owner->second, &file);
-      }
-    }
+  for (const auto& [companion, owner] :
+       going.empty() ? std::map<const Stored*, const Stored*>{} : contents.owners()) {
+    companions.emplace(owner, companion);
   }
   Track all;
   for (const Stored* file : going) {
@@ -184,7 +187,7 @@ Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& re
       going.push_back(file);
     }
   }
-  expiry.removals = with_companions(contents, log, going);
+  expiry.removals = with_companions(contents, going);
   return expiry;
 }
 

@@ -12,6 +12,8 @@ struct Retention {
   bool floors_waived = false;
   std::vector<Mark> floors;
   std::vector<Hold> holds;
+  /// The holds of active remotes, by name: the archives that each lacks, or lacks a companion of.
+  std::map<std::string, std::set<const Stored*>> unshipped;
   std::set<u64> closed_units;
 };
 

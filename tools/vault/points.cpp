@@ -122,6 +122,24 @@ Mark Mark::parse(const std::string& text, const Contents& contents,
   return mark;
 }
 
+std::pair<std::string, std::string> lasting_point(const std::string& text, const std::string& log,
+                                                  const Contents& contents, Time now) {
+  const std::vector<const Log*> logs = contents.choose(log);
+  const Mark mark = Mark::parse(text, contents, logs, bsds::Edge::start);
+  const bool is_position = std::holds_alternative<Rba>(mark.point);
+  if (mark.logs.empty() && (!logs.empty() || is_position)) {
+    throw Error(Fault::usage, logs.empty()
+                                  ? "the vault has no log yet. Give a time, or leave out --from"
+                                  : fmt::format("'{}' is a point in none of these logs", text));
+  }
+  mark.require_reached(now);
+  const size_t equals = text.rfind('=');
+  return {is_position                   ? mark.logs[0]->label
+          : equals != std::string::npos ? text.substr(0, equals)
+                                        : log,
+          format_point(mark.point)};
+}
+
 Rba position_from(const Log& log, const bsds::LogPoint& point) {
   if (const Rba* rba = std::get_if<Rba>(&point)) {
     return *rba;

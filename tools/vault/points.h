@@ -29,6 +29,11 @@ struct Mark {
   bsds::LogPoint point;
 };
 
+/// A starting point that is to be kept, as the log and the point of a Hold. `log` may be empty for
+/// all.
+std::pair<std::string, std::string> lasting_point(const std::string& text, const std::string& log,
+                                                  const Contents& contents, Time now);
+
 /// A position from which on the log holds all that happened at or after `point`. An LRSN or a time
 /// is resolved to whole archives. The chain must not be empty.
 Rba position_from(const Log& log, const bsds::LogPoint& point);

@@ -84,8 +84,12 @@ SpaceReport vault_space(const Vault& vault, const SpaceOptions& options, const W
     }
   }
   report.archives = report.total.count - report.companions.count;
-  if (struct statvfs disk{}; statvfs(vault.folder().c_str(), &disk) == 0) {
+  if (struct statvfs disk{};
+      !vault.files().is_remote(vault.root()) && statvfs(vault.folder().c_str(), &disk) == 0) {
     report.free_size = u64{disk.f_bavail} * disk.f_frsize;
+  }
+  if (options.on_contents) {
+    options.on_contents(contents);
   }
   bsds::Notes unheard;
   const bool wants_maps = options.maps.empty() && report.companions.count != 0 &&

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bsds/inventory.h"
-#include "tools/vault/vault.h"
+#include "tools/vault/contents.h"
 
 // How much room the archives take, and will take.
 namespace arclog::vault {
@@ -91,6 +91,7 @@ struct SpaceOptions {
   u64 maxarch = 0;
   std::map<u64, ObjectTitle> catalog;  ///< By DBID, shifted 32 bits up, and PSID.
   bsds::Inventory maps;                ///< For a vault, if empty: its own newest listings.
+  std::function<void(const Contents&)> on_contents{};
 };
 
 /// From the CSV of a catalog query with DBID, PSID and TBNAME.

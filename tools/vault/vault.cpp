@@ -40,17 +40,7 @@ Settings read_marker(FileSystem& files, const Path& root) {
 }  // namespace
 
 bool Vault::create(FileSystem& files, const Path& root, const std::optional<Settings>& settings) {
-  Path reached;
-  for (const Path& part : root) {
-    reached /= part;
-    if (std::error_code absent; std::filesystem::is_directory(reached, absent)) {
-      continue;
-    }
-    if (files.mkdir(reached, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST) {
-      throw_errno("create " + reached.string());
-    }
-    sync_folder(files, folder_of(reached));
-  }
+  make_folders(files, root);
   const nlohmann::json marker{{"arclog_vault", kVersion},
                               {"parity", settings.value_or(Settings{}).parity}};
   if (write_note(files, root / kMarker, marker.dump() + "\n", false)) {

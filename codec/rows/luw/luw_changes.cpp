@@ -48,13 +48,14 @@ class Joiner {
     }
     const bool has_before = !before.empty() && !is_pointer(before);
     const bool has_after = !after.empty() && !is_pointer(after);
-    if (open_ && (pending.marks == 0 || pending.table != table_ || (main_ && is_main(pending)))) {
+    const bool clashes = is_main(pending) ? main_.has_value()
+                                          : (has_before && !before_.bytes.empty()) ||
+                                                (has_after && !after_.bytes.empty());
+    if (open_ && (pending.marks == 0 || pending.table != table_ || clashes)) {
       finish();
     } else if (is_main(pending)) {
       // It takes only the images that its pointers stand for.
       give_alone((pending.marks & kOldIsPointer) == 0, (pending.marks & kNewIsPointer) == 0);
-    } else if ((has_before && !before_.bytes.empty()) || (has_after && !after_.bytes.empty())) {
-      finish();
     }
     if (pending.marks == 0) {
       return deliver_(pending, before, after);

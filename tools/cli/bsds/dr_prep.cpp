@@ -36,6 +36,8 @@ bsds::RecoveryRequest read_request(const Arguments& arguments, Context& context)
       .site = read_site(arguments, context),
       .placement = read_placement(arguments),
       .console = read_messages(arguments.all(kMessages), arguments, context)};
+  request.remote_vault =
+      context.files.is_remote(arguments.text(kVault)) ? arguments.text(kVault) : "";
   if (request.to_time && request.from_time > request.to_time) {
     throw Error(Fault::usage, "--from-time lies after --to-time");
   }

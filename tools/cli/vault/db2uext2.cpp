@@ -4,6 +4,7 @@
 #include "codec/framing/luw/names.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
+#include "tools/remote/shipper.h"
 #include "tools/vault/luw_logs.h"
 #include "tools/vault/offload.h"
 #include "tools/vault/restore.h"
@@ -92,8 +93,10 @@ int serve(const Arguments& arguments, Context& context) {
   const Workers workers{context.pool, arguments.threads()};
   if (request == "ARCHIVE") {
     concerning(path, [&] {
-      vault::offload(*vault, InputFile(context.files, path), name,
-                     {.parity = vault->settings().parity, .keeps_versions = true}, workers);
+      const vault::Offloaded result =
+          vault::offload(*vault, InputFile(context.files, path), name,
+                         {.parity = vault->settings().parity, .keeps_versions = true}, workers);
+      remote::ship_synchronously(*vault, result.file, context.pool);
     });
   } else if (const std::optional<Path> stored =
                  vault::find_log(*vault, name, call.chains_back, context.pool)) {

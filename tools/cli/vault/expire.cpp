@@ -5,6 +5,7 @@
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/outputs.h"
+#include "tools/remote/backlog.h"
 #include "tools/vault/check.h"
 #include "tools/vault/dictionaries.h"
 
@@ -150,6 +151,7 @@ int expire(const Arguments& arguments, Context& context) {
                                                hold.name, hold.log));
     }
   }
+  retention.unshipped = remote::unshipped(vault, contents);
   for (const std::string& floor : arguments.all(kFloor)) {
     retention.floors.push_back(vault::Mark::parse(floor, contents, logs, bsds::Edge::start));
     retention.floors.back().require_reached(now());
@@ -167,6 +169,7 @@ int expire(const Arguments& arguments, Context& context) {
   for (const vault::Expiry& expiry : expiries) {
     if (lock) {
       vault::carry_out(expiry, context.files);
+      remote::note_expired(vault, expiry.removals);
     }
     for (const std::string& note : expiry.notes) {
       complain(context, fmt::format("{}: {}", expiry.log->label, note));

@@ -3,6 +3,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/table.h"
 #include "tools/cli/vault/options.h"
+#include "tools/remote/targets.h"
 #include "tools/vault/holds.h"
 #include "tools/vault/points.h"
 
@@ -20,26 +21,10 @@ int add(const Arguments& arguments, Context& context) {
   const vault::Contents contents(vault, {context.pool, arguments.threads()});
   vault::Hold hold{arguments.operands[0],   vault.source(),  arguments.text(kLog), "",
                    arguments.text(kReason), to_string(now())};
-  const std::vector<const vault::Log*> logs = contents.choose(hold.log);
+  std::ignore = contents.choose(hold.log);
   if (arguments.has(kFrom)) {
-    const vault::Mark mark =
-        vault::Mark::parse(arguments.text(kFrom), contents, logs, bsds::Edge::start);
-    hold.from = vault::format_point(mark.point);
-    if (mark.logs.empty() && !logs.empty()) {
-      throw Error(Fault::usage,
-                  fmt::format("'{}' is a point in none of these logs", arguments.text(kFrom)));
-    }
-    const size_t equals = arguments.text(kFrom).rfind('=');
-    if (std::holds_alternative<Rba>(mark.point)) {
-      if (mark.logs.empty()) {
-        throw Error(Fault::usage, "the vault has no log yet. Give a time, or leave out --from");
-      }
-
-      hold.log = mark.logs[0]->label;
-    } else if (equals != std::string::npos) {
-      hold.log = arguments.text(kFrom).substr(0, equals);
-    }
-    mark.require_reached(now());
+    std::tie(hold.log, hold.from) =
+        vault::lasting_point(arguments.text(kFrom), hold.log, contents, now());
   }
   if (!vault::place_hold(vault, hold, arguments.has(kMove))) {
     throw Error(Fault::conflict,
@@ -52,7 +37,15 @@ int list(const Arguments& arguments, Context& context) {
   arguments.expect_operands(0);
   Table table({"HOLD", "SOURCE", "LOG", "FROM", "PLACED", "REASON"});
   auto json = nlohmann::ordered_json::array();
-  for (const vault::Hold& hold : vault::read_holds(open_vault(arguments, context))) {
+  const vault::Vault vault = open_vault(arguments, context);
+  std::vector<vault::Hold> holds = vault::read_holds(vault);
+  for (const remote::Target& target : remote::read_targets(vault)) {
+    if (target.active) {
+      holds.push_back({"remote:" + target.name, target.source, "", "what it lacks",
+                       "ends with 'arclog remote deactivate'", ""});
+    }
+  }
+  for (const vault::Hold& hold : holds) {
     table.add({hold.name, hold.source, hold.log.empty() ? "all" : hold.log,
                hold.from.empty() ? "the start" : hold.from, hold.placed, hold.reason});
     json.push_back({{"name", hold.name},

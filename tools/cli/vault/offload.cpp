@@ -6,6 +6,7 @@
 #include "tools/cli/bsds/inputs.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/conversion.h"
+#include "tools/remote/shipper.h"
 #include "tools/vault/dictionaries.h"
 #include "tools/vault/inbox.h"
 #include "tools/vault/luw_logs.h"
@@ -108,6 +109,11 @@ class Offloader {
     vault::Offloaded result = vault::offload(
         own, job.input, tree ? vault::name_in_tree(job.operand.path) : job.operand.name(), options,
         job.workers);
+    if (const std::optional<Error> failure =
+            attempt([&] { remote::ship_synchronously(own, result.file, context_.pool); })) {
+      // The file is not bad, so a watch tries it again.
+      throw Error(arguments_.has(kWatch) ? Fault::io : failure->fault(), failure->what());
+    }
     const auto is_the_stored_file = [&] {
       std::error_code unknown;
       return std::filesystem::equivalent(folder_of(job.operand.path), vault_.folder(), unknown) &&

@@ -56,7 +56,8 @@ std::string estimate(const Arguments& arguments, Context& context) {
       human_size(result.margin), percent_of(saved, result.size), human_size(result.sampled_size));
 }
 
-vault::SpaceReport measure(const Arguments& arguments, Context& context) {
+vault::SpaceReport measure(const Arguments& arguments, Context& context,
+                           std::vector<remote::Backlog>& backlogs) {
   if (!arguments.has(kBsds) && (!arguments.has(kVault) || !arguments.operands.empty())) {
     throw Error(Fault::usage, "give --vault DIR, --bsds BSDS... or --estimate LOGS...");
   }
@@ -75,9 +76,16 @@ vault::SpaceReport measure(const Arguments& arguments, Context& context) {
   if (arguments.has(kBsds)) {
     options.maps = read_maps(bsds_paths(arguments), arguments, context);
   }
-  return arguments.has(kVault) ? vault::vault_space(open_vault(arguments, context), options,
-                                                    {context.pool, arguments.threads()})
-                               : vault::listed_space(options);
+  if (!arguments.has(kVault)) {
+    return vault::listed_space(options);
+  }
+  const vault::Vault vault = open_vault(arguments, context);
+  options.on_contents = [&](const vault::Contents& contents) {
+    if (arguments.has(kPrometheus)) {
+      backlogs = remote::backlogs(vault, contents, options.now);
+    }
+  };
+  return vault::vault_space(vault, options, {context.pool, arguments.threads()});
 }
 
 int space(const Arguments& arguments, Context& context) {
@@ -95,10 +103,11 @@ int space(const Arguments& arguments, Context& context) {
     outputs.commit();
     return 0;
   }
-  const vault::SpaceReport report = measure(arguments, context);
+  std::vector<remote::Backlog> backlogs;
+  const vault::SpaceReport report = measure(arguments, context, backlogs);
   outputs.add(path, arguments.has(kJson)         ? json_text(space_json(report))
                     : arguments.has(kCsv)        ? space_csv(report)
-                    : arguments.has(kPrometheus) ? space_prometheus(report)
+                    : arguments.has(kPrometheus) ? space_prometheus(report, backlogs)
                     : arguments.has(kHtml)       ? space_html(report)
                                                  : space_text(report));
   outputs.commit();

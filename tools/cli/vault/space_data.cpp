@@ -176,7 +176,7 @@ std::string space_csv(const SpaceReport& report) {
   return text;
 }
 
-std::string space_prometheus(const SpaceReport& report) {
+std::string space_prometheus(const SpaceReport& report, std::span<const remote::Backlog> backlogs) {
   Metrics metrics(report.subject);
   metrics.add("archives", "The number of archives.", {}, report.archives);
   metrics.add("original_bytes", "The size of all files before compression.", {}, report.total.size);
@@ -218,6 +218,22 @@ std::string space_prometheus(const SpaceReport& report) {
                   whole(growth->stored));
       metrics.add("disk_full_timestamp_seconds", "When the disk fills if nothing expires.", {},
                   seconds(*growth->disk_full));
+    }
+  }
+  for (const remote::Backlog& it : backlogs) {
+    const Metrics::Labels target{{"target", it.contact.target.title()}};
+    metrics.add("ship_active", "Whether the target is shipped to.", target,
+                it.contact.target.active ? 1 : 0);
+    metrics.add("ship_failing", "Whether the last attempt failed.", target,
+                it.contact.error.empty() ? 0 : 1);
+    metrics.add("ship_backlog_files", "The files that the target lacks.", target, it.files.size());
+    metrics.add("ship_backlog_bytes", "Their stored size.", target, it.bytes);
+    metrics.add("ship_lag_seconds", "The age of the oldest of them.", target, it.age.count());
+    if (it.mean_rate && it.peak_rate) {
+      metrics.add("ship_mean_bits_per_second", "The line speed that the last week of log needs.",
+                  target, whole(*it.mean_rate));
+      metrics.add("ship_peak_bits_per_second", "And its busiest hour.", target,
+                  whole(*it.peak_rate));
     }
   }
   return metrics.text();

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "tools/cli/table.h"
+#include "tools/remote/backlog.h"
 #include "tools/vault/space.h"
 
 // Renderings of one space report.
@@ -12,7 +13,8 @@ std::string space_text(const vault::SpaceReport& report);
 std::string space_html(const vault::SpaceReport& report);
 nlohmann::ordered_json space_json(const vault::SpaceReport& report);
 std::string space_csv(const vault::SpaceReport& report);
-std::string space_prometheus(const vault::SpaceReport& report);
+std::string space_prometheus(const vault::SpaceReport& report,
+                             std::span<const remote::Backlog> backlogs);
 
 // What the text and the page share.
 
