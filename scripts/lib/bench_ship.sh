@@ -5,17 +5,18 @@
 copy_and_check() { rclone copy -q "$1" "$2" && rclone check -q "$1" "$2"; }
 
 bench_ship() (
-  local run to
+  local run to files
   rm -rf "$inputs/ship"
   mkdir -p "$inputs/ship"
   cd "$inputs/ship" || exit
   trap 'server_kill; rm -rf "$inputs/ship"' EXIT
   server_enter
-  make-site "$work/site" 1000 1
-  make-site "$work/year" 10000 32K 1 365
-  for to in site year; do
-    arclog init -q --vault $to
-    arclog offload -q --vault $to "$work/$to"/*.A0*
+  make-site "$work/site" 1004 1
+  make-site "$work/year" 10004 32K 1 365
+  for to in site:1000 year:10000; do
+    arclog init -q --vault "${to%:*}"
+    files=("$work/${to%:*}"/*.A0*)
+    arclog offload -q --vault "${to%:*}" "${files[@]::${to#*:}}"
   done
   printf '| Target | Catch up on 1,000, ms | rclone copy and check, ms | Ratio | Nothing to send on 10,000, ms | space on those, ms |\n|---|--:|--:|--:|--:|--:|\n'
   for to in folder far:site; do

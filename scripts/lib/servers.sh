@@ -18,6 +18,7 @@ server_enter() {
     printf '[far]\ntype = sftp\nhost = 127.0.0.1\nport = %s\nuser = arclog\npass = %s\n' \
       "$server_port" "$(rclone obscure "$server_secret")"
   else
+    unset AWS_CA_BUNDLE # rclone 1.60 cannot use it, and this server has no TLS.
     server_ports=()
     while ((${#server_ports[@]} < 3)); do
       server_ports+=("$(free_port)")

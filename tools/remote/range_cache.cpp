@@ -12,10 +12,12 @@ namespace arclog::remote {
 namespace {
 
 constexpr u64 kHead = container::FileHeader::kSize;
+/// No server sends less for a request.
+constexpr u64 kSmall = 32 * kKiB;
 constexpr u64 kWindow = 32 * kMiB;
 constexpr size_t kMemory = 192 * kMiB;
-constexpr size_t kMostProcesses = 8;
-constexpr size_t kLeastForEach = 64;
+constexpr size_t kMostProcesses = 16;
+constexpr size_t kLeastForEach = 32;
 
 std::string folder_name(const std::string& name) { return Path(name).parent_path(); }
 
@@ -59,14 +61,17 @@ void RangeCache::read(const std::string& name, u64 offset, MutableBytes into) {
 }
 
 void RangeCache::fetch(File file, u64 offset, size_t size) {
+  wanted_ = file;
   const u64 total = file->second.size;
   const bool is_end = offset + size <= kHead || total - offset <= tail_;
   if (is_end && !reads_whole_) {
-    const std::vector<File> files = batch(file, ends_, tail_);
+    std::vector<File> small;
     std::vector<File> large;
-    std::ranges::copy_if(files, std::back_inserter(large),
-                         [&](File it) { return it->second.size > tail_; });
-    fetch_all(files, std::nullopt, tail_);
+    for (const File it : batch(file, ends_, std::max(tail_, kSmall))) {
+      (it->second.size <= std::max(tail_, kSmall) ? small : large).push_back(it);
+    }
+    fetch_all(small, 0, std::max(tail_, kSmall));
+    fetch_all(large, std::nullopt, tail_);
     fetch_all(large, 0, kHead);
   } else if (total <= kWindow &&
              (offset <= kHead + container::FrameHeader::kSize || reads_whole_)) {
@@ -123,6 +128,8 @@ void RangeCache::fetch_all(std::span<const File> files, std::optional<u64> offse
     if (offset) {
       call.words.push_back(fmt::format("--count={}", most));
     }
+    // Otherwise it asks an SFTP server for megabytes, however few bytes are wanted.
+    call.settings = most != kWindow ? Names{"RCLONE_SFTP_DISABLE_CONCURRENT_READS=true"} : Names();
     return rclone_.run(call);
   };
   const size_t each = std::max(kLeastForEach, (files.size() + kMostProcesses - 1) / kMostProcesses);
@@ -141,17 +148,17 @@ void RangeCache::fetch_all(std::span<const File> files, std::optional<u64> offse
     }
     return bytes.empty() && wanted != 0;
   };
-  // One of several may have gone or changed. Only the first is needed now.
+  // One of several may have gone or changed. Only the one that is being read must come.
   for (auto& [some, run] : runs) {
     bool is_whole = false;
     try {
       is_whole = take(some, run.get());
     } catch (const Error&) {
-      if (files.size() == 1) {
+      if (files.size() == 1 && files[0] == wanted_) {
         throw;
       }
     }
-    if (!is_whole && files.size() != 1 && some.data() == files.data()) {
+    if (!is_whole && files.size() != 1 && some[0] == wanted_) {
       take(some.first(1), cat(some.first(1)));
       ends_ = bodies_ = {};
     }

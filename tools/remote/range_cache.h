@@ -43,6 +43,7 @@ class RangeCache {
   std::deque<Key> order_;
   size_t used_ = 0;
   u64 tail_ = 4 * kKiB;  ///< What has been enough for a summary.
+  File wanted_;
   Streak ends_;
   Streak bodies_;
   int failures_ = 0;  ///< In a row.

@@ -56,9 +56,7 @@ class RclonePlace final : public Place {
     for (const auto& [folders, names] : groups) {
       rclone_.run({{"copy", "--no-check-dest", "--ignore-checksum", "--copy-links", "--no-traverse",
                     folders.first, at(folders.second)},
-                   names,
-                   false,
-                   {"RCLONE_TRANSFERS=8"}});
+                   names});
     }
     return match(files, folder, own.get());
   }
@@ -82,8 +80,7 @@ class RclonePlace final : public Place {
          names,
          false,
          {fmt::format("RCLONE_COMBINE_UPSTREAMS={} {}", part("from", at(folder)),
-                      part("to", at(""))),
-          "RCLONE_TRANSFERS=8"}});
+                      part("to", at("")))}});
   }
 
   void remove(const Names& names) override { rclone_.run({{"delete", at("")}, names}); }

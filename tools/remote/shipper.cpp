@@ -76,16 +76,17 @@ Shipment Shipper::catch_up(const vault::Contents& contents, bool looks_again) {
       tag_ = id;
     }
     Receipts receipts(vault_, id, keeps_notes_);
-    if (looks_again || listing_.empty()) {
+    std::vector<Parcel> parcels = manifest(vault_, contents, contact_.target);
+    if (looks_again || !listing_.contains(std::string(vault::kMarker))) {
       listing_ = place_->list();
       receipts.match(listing_);
       receipts.save();
-      require_vault();
+      require_vault(parcels);
       sweep_staging(*place_, listing_, tag_);
     } else if (place_->look({std::string(vault::kMarker)}).empty()) {
       throw Error(Fault::io, "its vault's marker is gone");
     }
-    ship(manifest(vault_, contents, contact_.target), receipts);
+    ship(parcels, receipts);
     if (options_.removes && result_.problems.empty()) {
       remove_expired(receipts);
     }
@@ -105,13 +106,13 @@ Shipment Shipper::send_now(const vault::Stored& file) {
     std::ranges::transform(parcels, std::back_inserter(names), &Parcel::name);
     if (!parcels.empty()) {
       listing_ = place_->look(names);
-      require_vault();
+      require_vault(parcels);
       ship(parcels, receipts);
     }
   });
 }
 
-void Shipper::require_vault() {
+void Shipper::require_vault(std::vector<Parcel>& parcels) {
   const std::string marker(vault::kMarker);
   if (!listing_.contains(marker)) {
     if (contact_.has_vault && !options_.recreates) {
@@ -121,12 +122,7 @@ void Shipper::require_vault() {
                       "was lost, give --recreate",
                       marker));
     }
-    const Delivered made =
-        deliver(*place_, std::array{Upload{vault_.root() / marker, marker}}, tag_, false)[0];
-    if (made.outcome == Outcome::corrupted) {
-      throw Error(Fault::io, "its vault's marker did not arrive whole");
-    }
-    listing_[marker] = made.entry;
+    parcels.insert(parcels.begin(), {Kind::note, marker, marker});
   } else if (!contact_.has_vault) {
     place_->examine(marker, [](FileSystem& files, const Path& path) {
       try {
@@ -135,8 +131,8 @@ void Shipper::require_vault() {
         throw Error(error.fault(), files.shown(error.what()));
       }
     });
+    contact_.has_vault = true;
   }
-  contact_.has_vault = true;
 }
 
 std::vector<Upload> Shipper::uploads(const Parcels& parcels) const {
@@ -218,7 +214,10 @@ void Shipper::send(const Parcels& parcels, bool replace, Receipts& receipts, Par
   for (size_t at = 0; at < parcels.size(); ++at) {
     const Parcel& parcel = *parcels[at];
     const auto& [outcome, entry] = results[at];
-    if (outcome == Outcome::there) {
+    if (parcel.name == vault::kMarker && outcome != Outcome::corrupted) {
+      listing_[parcel.name] = entry;
+      contact_.has_vault = true;
+    } else if (outcome == Outcome::there) {
       receipts.add(parcel, listing_[parcel.name] = entry);
       ++result_.files;
       result_.bytes += parcel.size;

@@ -33,7 +33,8 @@ class Shipper {
   enum class Likeness : u8 { same, shorter, damaged, other };
 
   Shipment attempt(const std::function<void()>& work);
-  void require_vault();
+  /// Adds the marker to what a new target is to get.
+  void require_vault(std::vector<Parcel>& parcels);
   void ship(const std::vector<Parcel>& parcels, Receipts& receipts);
   void send(const Parcels& parcels, bool replace, Receipts& receipts, Parcels& taken);
   void settle(const Parcels& parcels, Receipts& receipts);
