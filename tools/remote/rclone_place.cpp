@@ -53,10 +53,13 @@ class RclonePlace final : public Place {
               (Path(folder) / file.name).parent_path()}]
           .push_back(file.path.filename());
     }
+    // rclone's own checks are left out, since `match` follows.
     for (const auto& [folders, names] : groups) {
       rclone_.run({{"copy", "--no-check-dest", "--ignore-checksum", "--copy-links", "--no-traverse",
                     folders.first, at(folders.second)},
-                   names});
+                   names,
+                   false,
+                   {"RCLONE_S3_NO_HEAD=true"}});
     }
     return match(files, folder, own.get());
   }
