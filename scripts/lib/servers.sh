@@ -27,27 +27,27 @@ server_enter() {
     printf '[far]\ntype = s3\nprovider = SeaweedFS\nendpoint = http://127.0.0.1:%s\n' "$server_port"
     printf 'access_key_id = arclog\nsecret_access_key = %s\n' "$server_secret"
   fi >"$RCLONE_CONFIG"
-  server_start
+  server_start usual
   rclone mkdir far:site
 }
 
-# server_start [full]: a full server refuses files, at least those over 16 KiB.
+# server_start usual|full: a full server refuses files, at least those over 16 KiB.
 server_start() {
   local tries=0
   if [[ $SERVER == sftp ]]; then
     (
-      [[ ${1:-} != full ]] || ulimit -f 16
+      [[ $1 != full ]] || ulimit -f 16
       exec rclone serve sftp "$server_data" --addr "127.0.0.1:$server_port" --user arclog --pass "$server_secret"
     ) &>/dev/null &
   else
     AWS_ACCESS_KEY_ID=arclog AWS_SECRET_ACCESS_KEY=$server_secret weed server -s3 -dir "$server_data" \
       -ip 127.0.0.1 -ip.bind 127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB 512 -volume.max 40 \
       -s3.port "$server_port" -s3.port.iceberg 0 -master.port "${server_ports[0]}" -volume.port "${server_ports[1]}" \
-      -filer.port "${server_ports[2]}" -volume.minFreeSpace "$([[ ${1:-} == full ]] && echo 100 || echo 0)" &>weed.log &
+      -filer.port "${server_ports[2]}" -volume.minFreeSpace "$([[ $1 == full ]] && echo 100 || echo 0)" &>weed.log &
   fi
   server_pid=$!
   until rclone lsd far: --retries 1 --low-level-retries 1 &>/dev/null &&
-    { [[ $SERVER == sftp || ${1:-} == full ]] || rclone rcat far:ready/now --low-level-retries 1 --retries 1 <<<ready &>/dev/null; }; do
+    { [[ $SERVER == sftp || $1 == full ]] || rclone rcat far:ready/now --low-level-retries 1 --retries 1 <<<ready &>/dev/null; }; do
     ((++tries < 300)) || { echo "the $SERVER server did not start" >&2; return 1; }
     sleep 0.2
   done

@@ -39,7 +39,7 @@ arclog offload -q --vault V "${archives[4]}"
 until_true holds near 5
 expect "a dead target's lag" 1 "$(code arclog ship status --vault V --max-lag 0)"
 expect "a restore from a dead vault" 200 "$(code arclog restore --vault far:site/dr ABSENT out)"
-server_start
+server_start usual
 until_true arclog ship status --vault V --max-lag 0 >/dev/null
 kill $follower
 expect "what is left staged" 0 "$(staged far:site/dr)"
@@ -56,7 +56,7 @@ expect "a synchronous offload" 4 "$(code arclog offload --vault V --rm "${archiv
 expect "a full target" 4 "$(code arclog ship --vault V)"
 expect "files at each" "5 6" "$(stored far:site/dr) $(stored near)"
 server_kill
-server_start
+server_start usual
 arclog offload -q --vault V --rm "${archives[5]##*/}"
 expect "files after a synchronous offload" 6 "$(stored far:site/dr)"
 arclog remote add --vault V dr far:site/dr -f
