@@ -24,8 +24,8 @@ std::string folder_name(const std::string& name) { return Path(name).parent_path
 }  // namespace
 
 Bytes RangeCache::cached(File file, u64 offset) const {
-  for (auto piece = pieces_.upper_bound({&file->first, offset});
-       piece != pieces_.begin() && (--piece)->first.first == &file->first;) {
+  for (auto piece = std::make_reverse_iterator(pieces_.upper_bound({&file->first, offset}));
+       piece != pieces_.rend() && piece->first.first == &file->first; ++piece) {
     if (offset - piece->first.second < piece->second.size()) {
       return bytes_of(piece->second).subspan(offset - piece->first.second);
     }

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <climits>
+
 #include "bsds/values.h"
 #include "codec/base/error.h"
 #include "codec/base/folder.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "tools/remote/address.h"
 #include "tools/vault/vault.h"
 

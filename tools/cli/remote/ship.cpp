@@ -1,5 +1,6 @@
 
 #include <list>
+#include <thread>
 
 #include "tools/cli/commands.h"
 #include "tools/cli/remote/options.h"
