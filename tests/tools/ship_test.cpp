@@ -120,6 +120,39 @@ TEST_F(ShipTest, ExpireKeepsWhatAnActiveTargetLacks) {
   EXPECT_EQ(stored_names().size(), 1);
 }
 
+TEST_F(ShipTest, ExpireLooksAtTheTargetItself) {
+  const Words names = write_wal(1, 4);
+  vault(0, {"remote", "add", "dr", "A", "--sync"});
+  offload(names);
+  fs::remove("A/" + names[1] + ".arcz");
+  expire();
+  EXPECT_EQ(stored_names(), std::set(names.begin() + 1, names.end()));
+}
+
+TEST_F(ShipTest, AForeignLogIsNotContinued) {
+  const Subsystem ours = subsystem();
+  const Subsystem theirs = subsystem("DB2P", 0, Dialect::usual(), 7);
+  offload_all(ours);
+  expect(0, {"init", "--vault", "A"});
+  for (size_t at = 0; at < 2; ++at) {
+    write_file(theirs.dsname(at), theirs.archives[at].bytes);
+    expect(0, {"offload", "--vault", "A", theirs.dsname(at)});
+  }
+  ship(5, {"--to", "A"});
+  EXPECT_EQ(count("A"), 2);
+}
+
+TEST_F(ShipTest, MistypedNamesAreRefused) {
+  offload(write_wal(1, 2));
+  vault(0, {"remote", "add", "dr", "A", "--prefix", "P"});
+  ship(2, {"--to", "dt"});
+  ship(4, {"--to", "far/site/vault"});
+  ship(1, {"--to", "./B", "--strip-prefix", "TYPO"});
+  EXPECT_THAT(ship(2, {"--to", ":sftp,host=h,pass=s3cret"}).errors, Not(HasSubstr("s3cret")));
+  ship(0);
+  expect(200, {"restore", "--vault", "A", segment(1, 1), "out"});
+}
+
 TEST_F(ShipTest, ARemoteCanStartLate) {
   const Words names = write_wal(1, 4);
   offload(names);

@@ -6,9 +6,13 @@
 #include <filesystem>
 
 #include "bsds/text.h"
+#include "codec/base/error.h"
 
 namespace arclog::remote {
 namespace {
+
+constexpr const char* kUnfinished =
+    "a connection string needs a colon and a path after its parameters";
 
 bool names_secret(std::string_view key) {
   const std::string upper = bsds::upper_case(std::string(key));
@@ -47,6 +51,10 @@ Address::Address(const std::string& text) {
   if (std::error_code absent;
       name_end == std::string::npos || text[0] == '/' || text[name_end] == '/' ||
       !bsds::contains(text.substr(name_end), ":") || std::filesystem::exists(text, absent)) {
+    if (name_end != std::string::npos && text[name_end] == ',' && bsds::contains(text, "=") &&
+        !std::filesystem::exists(text, absent)) {
+      throw Error(Fault::usage, kUnfinished);
+    }
     path_ = (std::filesystem::absolute(text) / "").lexically_normal().parent_path();
     return;
   }
@@ -60,6 +68,9 @@ Address::Address(const std::string& text) {
     } else {
       parameters.back() += text[at];
     }
+  }
+  if (at == text.size()) {
+    throw Error(Fault::usage, kUnfinished);
   }
   for (const std::string& parameter : parameters) {
     const size_t equals = parameter.find('=');

@@ -60,18 +60,20 @@ Backlog measure(const vault::Vault& vault, const vault::Contents& contents, cons
   const Receipts receipts(vault, id);
   Time oldest = Time::max();
   for (const Parcel& parcel : manifest(vault, contents, backlog.contact.target)) {
-    if (parcel.kind != Parcel::Kind::archive || receipts.covers(parcel)) {
+    if (parcel.kind == Parcel::Kind::parity || parcel.is_cluster() || receipts.covers(parcel)) {
       continue;
     }
-    backlog.files.insert(parcel.file);
-    backlog.bytes += parcel.size + parcel.file->parity_size;
-    if (parcel.modified < oldest) {
-      oldest = parcel.modified;
-      backlog.oldest = parcel.file;
+    ++backlog.files;
+    backlog.bytes += parcel.size + (parcel.file != nullptr ? parcel.file->parity_size : 0);
+    // The sender's clock may be ahead.
+    if (const Time written = std::min(parcel.modified, parcel.arrived); written < oldest) {
+      oldest = written;
+      backlog.oldest = parcel.file != nullptr ? parcel.file->label() : parcel.own;
       backlog.age =
           std::chrono::ceil<std::chrono::seconds>(std::max(now - oldest, Time::duration(1)));
     }
-    if (const std::optional<Range<Time>> times = parcel.file->summary.extent.times) {
+    if (const std::optional<Range<Time>> times =
+            parcel.file != nullptr ? parcel.file->summary.extent.times : std::nullopt) {
       backlog.log_time = std::min(backlog.log_time.value_or(times->first), times->first);
     }
   }
@@ -100,16 +102,30 @@ std::vector<Backlog> backlogs(const vault::Vault& vault, const vault::Contents& 
 }
 
 std::map<std::string, std::set<const vault::Stored*>> unshipped(const vault::Vault& vault,
-                                                                const vault::Contents& contents) {
+                                                                const vault::Contents& contents,
+                                                                std::vector<Error>& failures) {
   std::map<std::string, std::set<const vault::Stored*>> all;
   for (const Target& target : read_targets(vault)) {
-    if (target.active) {
-      std::set<const vault::Stored*>& files = all[target.name] =
-          backlog_of(vault, contents, target, {}).files;
-      for (const auto& [companion, owner] : contents.owners()) {
-        if (files.contains(companion)) {
-          files.insert(owner);
-        }
+    if (!target.active) {
+      continue;
+    }
+    Listing listing;
+    try {
+      listing = open_place(Address(target.address), vault.files())->list();
+    } catch (const Error& error) {
+      failures.emplace_back(
+          error.fault(),
+          fmt::format("the remote {} cannot show what it has, so all is kept for it: {}",
+                      target.name, error.what()));
+    }
+    const Receipts receipts(vault, target.id());
+    const std::map<const vault::Stored*, const vault::Stored*> owners = contents.owners();
+    for (const Parcel& parcel : manifest(vault, contents, target)) {
+      const auto entry = listing.find(parcel.name);
+      if (parcel.kind == Parcel::Kind::archive &&
+          (entry == listing.end() || !receipts.covers(parcel, entry->second))) {
+        all[target.name].insert(owners.contains(parcel.file) ? owners.at(parcel.file)
+                                                             : parcel.file);
       }
     }
   }

@@ -62,7 +62,8 @@ std::vector<Delivered> deliver(Place& place, std::span<const Upload> files, cons
         continue;
       }
       if (!found.contains(files[at].name)) {
-        throw Error(Fault::io, files[at].name + " is not there after it was moved into place");
+        results[at].outcome = Outcome::corrupted;
+        continue;
       }
       results[at] = {found.contains(fmt::format("{}/{}", folder, files[at].name))
                          ? Outcome::name_taken

@@ -137,6 +137,9 @@ class FolderPlace final : public Place {
 
   Path with_folders(const Path& name) {
     if (!present(folder_of(root_ / name))) {
+      if (!present(folder_of(root_))) {
+        throw Error(Fault::io, "there is no folder " + folder_of(root_).string());
+      }
       make_folders(files_, root_);
       Path folder = root_;
       for (const Path& part : name.parent_path()) {

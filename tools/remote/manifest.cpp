@@ -10,13 +10,21 @@ namespace {
 using Kind = Parcel::Kind;
 using vault::Stored;
 
+Time time_of(const timespec& time) {
+  return Time(std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_nsec / 1000));
+}
+
 class Builder {
  public:
   Builder(const vault::Vault& vault, const Target& target) : vault_(vault), target_(target) {}
 
   /// The cluster's note comes first, since it keeps another cluster's WAL out.
-  void add_notes(const std::string& source) {
+  void add_cluster(const std::string& source) {
     add(Kind::note, source, Path(kOwnFolder) / "cluster", nullptr);
+  }
+
+  void add_notes(const std::string& source) {
+    add_cluster(source);
     const Path folder = vault::dictionary_folder(vault_.root() / source);
     for (const std::string& name :
          present(folder) ? list_folder(vault_.files(), folder) : std::vector<std::string>{}) {
@@ -41,9 +49,7 @@ class Builder {
     const Path own = source / name;
     if (struct stat status{}; there && stat((vault_.root() / own).c_str(), &status) == 0) {
       parcels.push_back({kind, own, *there / name, static_cast<u64>(status.st_size),
-                         Time(std::chrono::seconds(status.st_mtim.tv_sec) +
-                              std::chrono::microseconds(status.st_mtim.tv_nsec / 1000)),
-                         file});
+                         time_of(status.st_mtim), time_of(status.st_ctim), file});
     } else if (there && errno != ENOENT) {
       throw_errno("examine " + (vault_.root() / own).string());
     }
@@ -99,7 +105,7 @@ std::vector<Parcel> manifest(const vault::Vault& vault, const vault::Contents& c
 std::vector<Parcel> manifest_of(const vault::Vault& vault, const Stored& file,
                                 const Target& target) {
   Builder builder(vault, target);
-  builder.add_notes(file.source);
+  builder.add_cluster(file.source);
   builder.add_file(file, true);
   return std::move(builder.parcels);
 }

@@ -9,11 +9,14 @@ namespace arclog::remote {
 struct Parcel {
   enum class Kind : u8 { note, archive, parity };
 
+  [[nodiscard]] bool is_cluster() const { return kind == Kind::note && own.ends_with("/cluster"); }
+
   Kind kind = Kind::note;
   std::string own;   ///< Its path in the vault.
   std::string name;  ///< And at the target.
   u64 size = 0;
   Time modified;
+  Time arrived;
   const vault::Stored* file = nullptr;  ///< Of an archive or its parity.
 };
 
@@ -22,7 +25,7 @@ struct Parcel {
 std::vector<Parcel> manifest(const vault::Vault& vault, const vault::Contents& contents,
                              const Target& target);
 
-/// Just that file, with its parity and the notes of its source.
+/// Just that file, with its parity and the note of its source's cluster.
 std::vector<Parcel> manifest_of(const vault::Vault& vault, const vault::Stored& file,
                                 const Target& target);
 

@@ -31,8 +31,8 @@ std::string cause_in(const std::string& errors) {
 }  // namespace
 
 std::string Rclone::run(const Call& call) const {
-  Names words{"rclone", call.words.at(0), "--ask-password=false", "--progress=false",
-              "--interactive=false"};
+  Names words{"rclone",           call.words.at(0),      "--ask-password=false",
+              "--progress=false", "--interactive=false", "--max-depth=-1"};
   if (call.files) {
     words.emplace_back("--files-from-raw=-");
   }

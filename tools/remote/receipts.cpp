@@ -20,7 +20,8 @@ std::string Receipts::line(const std::string& own, const Receipt& receipt) {
                      receipt.target_state,
                      receipt.name.empty() ? "withdrawn"
                      : receipt.expired    ? "expired"
-                                          : "shipped");
+                     : receipt.sent       ? "shipped"
+                                          : "found");
 }
 
 Receipts::Receipts(const vault::Vault& vault, const std::string& id, bool lasting)
@@ -32,9 +33,11 @@ Receipts::Receipts(const vault::Vault& vault, const std::string& id, bool lastin
   for (const std::string_view entry : bsds::split_at(text, '\n')) {
     const std::vector<std::string_view> fields = bsds::split_at(entry, '\t');
     ++lines_;
-    if (fields.size() == 5 && (fields[4] == "shipped" || fields[4] == "expired")) {
+    if (fields.size() == 5 &&
+        (fields[4] == "shipped" || fields[4] == "found" || fields[4] == "expired")) {
       receipts_[std::string(fields[0])] = {std::string(fields[1]), std::string(fields[2]),
-                                           std::string(fields[3]), fields[4] == "expired"};
+                                           std::string(fields[3]), fields[4] != "found",
+                                           fields[4] == "expired"};
     } else if (!fields.empty()) {
       receipts_.erase(std::string(fields[0]));
     }
@@ -62,9 +65,10 @@ std::vector<std::pair<std::string, std::string>> Receipts::expired() const {
   return all;
 }
 
-void Receipts::add(const Parcel& parcel, const Entry& entry) {
-  unsaved_ +=
-      line(parcel.own, receipts_[parcel.own] = {parcel.name, state_of(parcel), state_of(entry)});
+void Receipts::add(const Parcel& parcel, const Entry& entry, bool sent) {
+  sent = sent || receipts_[parcel.own].sent;
+  unsaved_ += line(parcel.own,
+                   receipts_[parcel.own] = {parcel.name, state_of(parcel), state_of(entry), sent});
 }
 
 void Receipts::withdraw(const std::string& own) {
@@ -74,7 +78,7 @@ void Receipts::withdraw(const std::string& own) {
 }
 
 void Receipts::mark_expired(const std::string& own) {
-  if (const auto found = receipts_.find(own); found != receipts_.end()) {
+  if (const auto found = receipts_.find(own); found != receipts_.end() && found->second.sent) {
     found->second.expired = true;
     unsaved_ += line(own, found->second);
   }
@@ -113,10 +117,6 @@ void Receipts::save(bool tidy) {
       throw_errno("write " + path_.string());
     }
     OutputFile(files_, file.number()).write(bytes_of("\n" + text));
-    // A withdrawal that is lost would let expire remove the only copy.
-    if (bsds::contains(text, "\twithdrawn\n") && files_.fsync(file.number()) != 0) {
-      throw_errno("write " + path_.string());
-    }
   }
 }
 

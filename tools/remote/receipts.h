@@ -22,7 +22,8 @@ class Receipts {
   /// removed.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> expired() const;
 
-  void add(const Parcel& parcel, const Entry& entry);
+  /// Unless this vault `sent` it, now or before, it never counts as expired.
+  void add(const Parcel& parcel, const Entry& entry, bool sent);
   /// Nothing happens for a path that has no receipt.
   void withdraw(const std::string& own);
   void mark_expired(const std::string& own);
@@ -36,6 +37,7 @@ class Receipts {
     std::string name;
     std::string own_state;
     std::string target_state;
+    bool sent = false;
     bool expired = false;
   };
 

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "codec/base/code_page.h"
 #include "codec/container/remains.h"
 #include "codec/reader/content.h"
 #include "tools/remote/delivery.h"
@@ -15,7 +16,6 @@ using Kind = Parcel::Kind;
 using Outcome = Delivered::Outcome;
 
 constexpr size_t kFilesInBatch = 2000;
-constexpr u64 kBytesInBatch = 1024 * kMiB;
 
 /// Whether the first's original is the start of the second's, or all of it.
 bool leads(const InputFile& first, const InputFile& second, WorkspacePool& pool) {
@@ -77,14 +77,23 @@ Shipment Shipper::catch_up(const vault::Contents& contents, bool looks_again) {
     }
     Receipts receipts(vault_, id, keeps_notes_);
     std::vector<Parcel> parcels = manifest(vault_, contents, contact_.target);
-    if (looks_again || !listing_.contains(std::string(vault::kMarker))) {
+    const std::string marker(vault::kMarker);
+    const auto is_same_vault = [&] {
+      const Listing found = place_->look({marker});
+      return !found.empty() && found.at(marker).stamp == listing_.at(marker).stamp;
+    };
+    if (parcels.empty() && !(contact_.target.source + contact_.target.strip).empty() &&
+        !contents.files().empty()) {
+      result_.problems.emplace_back(
+          Fault::absent, "no source in the vault has the name or the prefix that is to be shipped");
+      return;
+    }
+    if (looks_again || !listing_.contains(marker) || !is_same_vault()) {
       listing_ = place_->list();
       receipts.match(listing_);
       receipts.save();
       require_vault(parcels);
       sweep_staging(*place_, listing_, tag_);
-    } else if (place_->look({std::string(vault::kMarker)}).empty()) {
-      throw Error(Fault::io, "its vault's marker is gone");
     }
     ship(parcels, receipts);
     if (options_.removes && result_.problems.empty()) {
@@ -99,13 +108,14 @@ Shipment Shipper::send_now(const vault::Stored& file) {
   return attempt([&] {
     std::vector<Parcel> parcels = manifest_of(vault_, file, contact_.target);
     Receipts receipts(vault_, contact_.target.id(), keeps_notes_);
-    std::erase_if(parcels, [&](const Parcel& it) {
-      return it.name.ends_with(".edict") && receipts.covers(it);
-    });
     Names names{std::string(vault::kMarker)};
     std::ranges::transform(parcels, std::back_inserter(names), &Parcel::name);
     if (!parcels.empty()) {
       listing_ = place_->look(names);
+      if (!listing_.contains(names[0])) {
+        receipts.match({});
+        receipts.save();
+      }
       require_vault(parcels);
       ship(parcels, receipts);
     }
@@ -157,38 +167,78 @@ void Shipper::ship(const std::vector<Parcel>& parcels, Receipts& receipts) {
   receipts.save();
   settle(doubtful, receipts);
 
+  send_in_batches(missing(parcels, receipts), receipts);
+}
+
+Shipper::Parcels Shipper::missing(const std::vector<Parcel>& parcels, const Receipts& receipts) {
   std::set<std::string> barred;
-  Parcels batch;
-  u64 bytes = 0;
-  const auto flush = [&] {
-    Parcels taken;
-    send(std::exchange(batch, {}), false, receipts, taken);
-    settle(taken, receipts);
-    bytes = 0;
-  };
+  // How many more of a log's names have other bytes there than the same.
+  std::map<vault::SeriesKey, int> strangeness;
   for (const Parcel& parcel : parcels) {
-    const bool is_there = listing_.contains(parcel.name);
-    if (is_there && !receipts.covers(parcel) && parcel.name.ends_with(".arclog/cluster")) {
+    if (parcel.is_cluster() && foreign_.contains(parcel.name)) {
       barred.insert(source_of(parcel));
     }
+    if (parcel.kind == Kind::archive && parcel.file->placed()) {
+      strangeness[parcel.file->series] += foreign_.contains(parcel.name) ? 1
+                                          : receipts.covers(parcel)      ? -1
+                                                                         : 0;
+    }
+  }
+  const bool is_remote = Address(contact_.target.address).is_remote();
+  CodePage utf8("UTF-8");
+  Parcels all;
+  for (const Parcel& parcel : parcels) {
     // Parity fits only the very bytes that it was made for.
     const auto archive = parcel.kind == Kind::parity
                              ? listing_.find(Path(parcel.name).replace_extension())
                              : listing_.end();
-    if (archive != listing_.end() &&
-        (archive->second.size != parcel.file->stored_size || conflicts_.contains(archive->first))) {
+    if (listing_.contains(parcel.name) || barred.contains(source_of(parcel)) ||
+        (parcel.file != nullptr && strangeness[parcel.file->series] > 1) ||
+        (archive != listing_.end() && (archive->second.size != parcel.file->stored_size ||
+                                       conflicts_.contains(archive->first)))) {
       continue;
     }
-    if (!is_there && !barred.contains(source_of(parcel))) {
-      if (parcel.kind != Kind::parity &&
-          (batch.size() >= kFilesInBatch || bytes >= kBytesInBatch)) {
-        flush();
-      }
-      batch.push_back(&parcel);
-      bytes += parcel.size;
+    // rclone quotes with that character.
+    if (is_remote &&
+        (!utf8.decode(bytes_of(parcel.name)) || parcel.name.find("\u201B") != std::string::npos)) {
+      result_.problems.emplace_back(
+          Fault::usage, parcel.own + " is not shipped, since rclone would change its name");
+    } else {
+      all.push_back(&parcel);
     }
   }
-  flush();
+  return all;
+}
+
+void Shipper::send_in_batches(const Parcels& parcels, Receipts& receipts) {
+  constexpr u64 kStep = 8;
+  for (auto first = parcels.begin(); first != parcels.end();) {
+    Parcels batch;
+    u64 bytes = 0;
+    size_t archives = 0;
+    for (auto it = first; it != parcels.end() && ((*it)->kind != Kind::archive || archives == 0 ||
+                                                  (archives < kFilesInBatch &&
+                                                   bytes + (*it)->size <= contact_.batch_size));
+         ++it) {
+      batch.push_back(*it);
+      bytes += (*it)->size;
+      archives += (*it)->kind == Kind::archive ? 1U : 0U;
+    }
+    Parcels taken;
+    try {
+      send(batch, false, receipts, taken);
+    } catch (const Error&) {
+      // A line that often drops, or a disk that is nearly full, may still take less.
+      if (archives <= 1) {
+        throw;
+      }
+      contact_.batch_size = bytes / kStep;
+      continue;
+    }
+    settle(taken, receipts);
+    contact_.batch_size = std::min(Contact().batch_size, std::max(contact_.batch_size, 4 * bytes));
+    first += std::ssize(batch);
+  }
 }
 
 void Shipper::send(const Parcels& parcels, bool replace, Receipts& receipts, Parcels& taken) {
@@ -218,7 +268,7 @@ void Shipper::send(const Parcels& parcels, bool replace, Receipts& receipts, Par
       listing_[parcel.name] = entry;
       contact_.has_vault = true;
     } else if (outcome == Outcome::there) {
-      receipts.add(parcel, listing_[parcel.name] = entry);
+      receipts.add(parcel, listing_[parcel.name] = entry, true);
       ++result_.files;
       result_.bytes += parcel.size;
     } else if (outcome == Outcome::name_taken) {
@@ -272,6 +322,7 @@ void Shipper::settle(const Parcels& all, Receipts& receipts) {
       result_.problems.push_back(known->second.second);
     } else {
       conflicts_.erase(parcel->name);
+      foreign_.erase(parcel->name);
       parcels.push_back(parcel);
     }
   }
@@ -289,20 +340,25 @@ void Shipper::settle(const Parcels& all, Receipts& receipts) {
     if (!matches[at] && like != Likeness::shorter) {
       unlike.insert(parcel.file);
     }
-    like == Likeness::same ? receipts.add(parcel, listing_.at(parcel.name))
+    like == Likeness::same ? receipts.add(parcel, listing_.at(parcel.name), false)
                            : receipts.withdraw(parcel.own);
     if (like == Likeness::shorter) {
       outdated.push_back(&parcel);
     } else if (like != Likeness::same) {
-      const Error error(
-          Fault::conflict,
-          fmt::format("{} is there {}", parcel.name,
-                      like == Likeness::damaged ? "and damaged, and is left as it is. Mend it with "
-                                                  "'arclog repair --vault TARGET --from VAULT'"
-                                                : "with other bytes, and is left as it is. If it "
-                                                  "is another system's, ship with a --prefix"));
+      const Error error(Fault::conflict,
+                        fmt::format("{} is there {}", parcel.name,
+                                    parcel.name.ends_with(".edict")
+                                        ? "with another dictionary. Remove the wrong one"
+                                    : like == Likeness::damaged
+                                        ? "and damaged, and is left as it is. Mend it with "
+                                          "'arclog repair --vault TARGET --from VAULT'"
+                                        : "with other bytes, and is left as it is. If it "
+                                          "is another system's, ship with a --prefix"));
       conflicts_.insert({parcel.name, {states(parcel), error}});
       result_.problems.push_back(error);
+      if (like == Likeness::other) {
+        foreign_.insert(parcel.name);
+      }
     }
   }
   receipts.save();
@@ -338,7 +394,7 @@ void ship_synchronously(const vault::Vault& vault, const vault::Stored& file, Wo
   for (const Target& target : read_targets(vault)) {
     if (target.active && target.sync) {
       lines.emplace_back(target.name, std::async(std::launch::async, [&, target] {
-                           return Shipper(vault, target, {}, pool).send_now(file);
+                           return Shipper(vault, target, {.checks_all = true}, pool).send_now(file);
                          }));
     }
   }

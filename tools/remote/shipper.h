@@ -36,6 +36,9 @@ class Shipper {
   /// Adds the marker to what a new target is to get.
   void require_vault(std::vector<Parcel>& parcels);
   void ship(const std::vector<Parcel>& parcels, Receipts& receipts);
+  /// Those that may be sent, of the ones that the target lacks.
+  Parcels missing(const std::vector<Parcel>& parcels, const Receipts& receipts);
+  void send_in_batches(const Parcels& parcels, Receipts& receipts);
   void send(const Parcels& parcels, bool replace, Receipts& receipts, Parcels& taken);
   void settle(const Parcels& parcels, Receipts& receipts);
   Likeness likeness(const Parcel& parcel);
@@ -51,7 +54,8 @@ class Shipper {
   std::unique_ptr<Place> place_;
   Listing listing_;  ///< Empty until it is read, and after a failure.
   std::map<std::string, std::pair<std::string, Error>>
-      conflicts_;  ///< By name, with what was compared.
+      conflicts_;                  ///< By name, with what was compared.
+  std::set<std::string> foreign_;  ///< Those of the conflicts where the target's file is sound.
   Shipment result_;
 };
 

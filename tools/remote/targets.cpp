@@ -8,7 +8,7 @@ namespace arclog::remote {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, name, address, source, prefix, strip, log, from, sync,
                                    active)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contact, target, has_vault, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contact, target, has_vault, batch_size, error)
 
 namespace {
 

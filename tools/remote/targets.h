@@ -37,7 +37,8 @@ void remove_target(const vault::Vault& vault, const Target& target);
 struct Contact {
   Target target;  ///< As it is stored, its address has no parameters.
   bool has_vault = false;
-  std::string error;  ///< Of the last attempt.
+  u64 batch_size = 1024 * kMiB;  ///< It shrinks where transfers fail.
+  std::string error;             ///< Of the last attempt.
 };
 
 /// Of one of a target's own files in the vault, whose folder may be missing.

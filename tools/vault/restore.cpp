@@ -81,6 +81,19 @@ std::string why_needed(const Vault& vault, const std::string& name, WorkspacePoo
              : "";
 }
 
+bool has_only_sources(const Vault& vault) {
+  constexpr size_t kEnough = 100;
+  const std::vector<std::string> names = list_folder(vault.files(), vault.folder(), kEnough);
+  return vault.source().empty() &&
+         std::ranges::none_of(names,
+                              [](const std::string& it) { return it.ends_with(kArchiveSuffix); }) &&
+         std::ranges::any_of(names, [&](const std::string& it) {
+           std::error_code unknown;
+           return it[0] != '.' && it != "lost+found" &&
+                  std::filesystem::is_directory(vault.folder() / it, unknown);
+         });
+}
+
 /// PostgreSQL takes another segment's bytes for the end of the log.
 void require_own_name(const container::Summary& summary, const Path& stored) {
   if (wal::SegmentName::parse(summary.name) && wal::SegmentName::parse(stored.stem().string()) &&
@@ -108,7 +121,8 @@ bool is_stored(const Vault& vault, const std::string& name, WorkspacePool& pool)
     return true;
   }
   vault.require_mounted();
-  const std::string reason = why_needed(vault, name, pool);
+  const std::string reason = has_only_sources(vault) ? "its sources may have it. Give --source"
+                                                     : why_needed(vault, name, pool);
   // It may have come with the segments after it.
   if (present(path)) {
     return true;

@@ -104,8 +104,14 @@ remote::Target read_target(const std::string& address, const Arguments& argument
       vault::require_name(arguments.text(option), "a prefix");
     }
   }
-  if (std::error_code unknown; std::filesystem::equivalent(target.address, vault.root(), unknown)) {
-    throw Error(Fault::usage, "a vault cannot ship to itself");
+  const auto whole = [](const Path& path) {
+    std::error_code unknown;
+    return (std::filesystem::weakly_canonical(std::filesystem::absolute(path), unknown) / "")
+        .string();
+  };
+  if (!remote::Address(address).is_remote() &&
+      whole(target.address).starts_with(whole(vault.root()))) {
+    throw Error(Fault::usage, "a vault cannot ship to itself, or to a folder in it");
   }
   if (context.files.is_remote(vault.root()) && remote::Address(address).is_remote()) {
     throw Error(Fault::usage, "a remote vault ships only to a folder. Run ship at its own site");
@@ -125,6 +131,12 @@ std::vector<remote::Target> given_targets(const Arguments& arguments, const vaul
   std::vector<remote::Target> targets;
   for (const std::string& word : words) {
     const auto found = std::ranges::find(known, word, &remote::Target::name);
+    if (found == known.end() && !known.empty() && word.find_first_of("/:,") == std::string::npos &&
+        !present(word)) {
+      throw Error(
+          Fault::usage,
+          fmt::format("the vault has no remote '{0}'. For a new folder, write ./{0}", word));
+    }
     targets.push_back(found != known.end() ? *found : read_target(word, arguments, vault, context));
   }
   if (has_settings &&

@@ -59,6 +59,9 @@ int run_with_remotes(const Command& command, const Arguments& arguments, Context
                ? (Path(arguments.text(kSource)) / arguments.operands[0]).concat(kArchiveSuffix)
                : "";
   }
+  if (has_remote_vault && repairs) {
+    local.values.try_emplace("output", std::vector<std::string>{"."});
+  }
   if (has_remote_vault) {
     local.values[std::string(kVault.name)] = {
         show(remote::Address(arguments.text(kVault)), only, repairs, files)};

@@ -43,23 +43,22 @@ int status(const Arguments& arguments, Context& context) {
       return rate ? Json(std::llround(std::min(*rate, 1e18))) : Json();
     };
     const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-    const std::string oldest = it.oldest != nullptr ? it.oldest->label() : "";
+    const std::string& oldest = it.oldest;
     lags = lags || is_late;
-    table.add({target.title(),
-               !target.active ? "inactive"
-               : is_late      ? "LATE"
-               : target.sync  ? "sync"
-                              : "async",
-               grouped(it.files.size()), human_size(it.bytes), oldest,
-               it.oldest != nullptr
-                   ? fmt::format("{}:{:02}:{:02}", age / 3600, age / 60 % 60, age % 60)
-                   : "",
-               log_time, speed(it.mean_rate), speed(it.peak_rate)});
+    table.add(
+        {target.title(),
+         !target.active ? "inactive"
+         : is_late      ? "LATE"
+         : target.sync  ? "sync"
+                        : "async",
+         grouped(it.files), human_size(it.bytes), oldest,
+         it.files != 0 ? fmt::format("{}:{:02}:{:02}", age / 3600, age / 60 % 60, age % 60) : "",
+         log_time, speed(it.mean_rate), speed(it.peak_rate)});
     json.push_back({{"name", target.title()},
                     {"target", remote::Address(target.address).label()},
                     {"active", target.active},
                     {"sync", target.sync},
-                    {"backlog_files", it.files.size()},
+                    {"backlog_files", it.files},
                     {"backlog_bytes", it.bytes},
                     {"oldest_unshipped", or_null(oldest)},
                     {"lag_seconds", age},

@@ -151,7 +151,8 @@ int expire(const Arguments& arguments, Context& context) {
                                                hold.name, hold.log));
     }
   }
-  retention.unshipped = remote::unshipped(vault, contents);
+  std::vector<Error> silent;
+  retention.unshipped = remote::unshipped(vault, contents, silent);
   for (const std::string& floor : arguments.all(kFloor)) {
     retention.floors.push_back(vault::Mark::parse(floor, contents, logs, bsds::Edge::start));
     retention.floors.back().require_reached(now());
@@ -165,7 +166,8 @@ int expire(const Arguments& arguments, Context& context) {
   if (arguments.has(kDeletes)) {
     write_decks(expiries, arguments, context);
   }
-  int code = 0;
+  int code = silent.empty() ? 0 : 1;
+  std::ranges::for_each(silent, [&](const Error& it) { complain(context, it.what()); });
   for (const vault::Expiry& expiry : expiries) {
     if (lock) {
       vault::carry_out(expiry, context.files);

@@ -226,7 +226,7 @@ std::string space_prometheus(const SpaceReport& report, std::span<const remote::
                 it.contact.target.active ? 1 : 0);
     metrics.add("ship_failing", "Whether the last attempt failed.", target,
                 it.contact.error.empty() ? 0 : 1);
-    metrics.add("ship_backlog_files", "The files that the target lacks.", target, it.files.size());
+    metrics.add("ship_backlog_files", "The files that the target lacks.", target, it.files);
     metrics.add("ship_backlog_bytes", "Their stored size.", target, it.bytes);
     metrics.add("ship_lag_seconds", "The age of the oldest of them.", target, it.age.count());
     if (it.mean_rate && it.peak_rate) {
