@@ -1,10 +1,9 @@
 #include "bsds/site.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 
 #include "bsds/text.h"
+#include "codec/base/toml.h"
 
 namespace arclog::bsds {
 namespace {

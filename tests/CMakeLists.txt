@@ -21,10 +21,17 @@ target_link_libraries(bench-reader PRIVATE arclog::reader)
 add_executable(last-unit ${PROJECT_SOURCE_DIR}/scripts/examples/read-log/last_unit.cpp)
 target_link_libraries(last-unit PRIVATE arclog::reader)
 
+add_library(arclog_fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(arclog_fuzz_targets PUBLIC arclog_bsds)
+target_compile_options(arclog_fuzz_targets PRIVATE $<$<CONFIG:Release>:-O0>)
+# scripts/fuzz builds it, with Clang.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE arclog_fuzz_targets -fsanitize=fuzzer)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})
 target_link_libraries(arclog_tests
-  PRIVATE arclog_builders arclog_cli arclog::reader GTest::gmock_main ${rapidcheck_LIBRARY})
+  PRIVATE arclog_builders arclog_fuzz_targets arclog_cli arclog::reader GTest::gmock_main ${rapidcheck_LIBRARY})
 # The tests' own code gains nothing from the optimiser.
 target_compile_options(arclog_tests PRIVATE -O0)
 target_precompile_headers(arclog_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)

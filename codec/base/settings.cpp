@@ -1,12 +1,12 @@
 #include "codec/base/settings.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <cmath>
 #include <sstream>
 
 #include "codec/base/error.h"
+#include "codec/base/toml.h"
 
 namespace arclog {
 

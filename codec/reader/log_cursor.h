@@ -40,8 +40,9 @@ class LogCursor {
     const Scanned& item = peek();
     items_ = backward_ ? items_.first(items_.size() - 1) : items_.subspan(1);
     // The chunk was decoded by another core, or long ago.
-    if (items_.size() > kAhead) {
-      const u8* later = items_[backward_ ? items_.size() - kAhead : kAhead].data;
+    if (const u8* later = items_.size() > kAhead
+                              ? items_[backward_ ? items_.size() - kAhead : kAhead].data
+                              : nullptr) {
       __builtin_prefetch(later);
       __builtin_prefetch(later + 88);
     }
