@@ -11,6 +11,7 @@ bench_ship() (
   cd "$inputs/ship" || exit
   trap 'server_kill; rm -rf "$inputs/ship"' EXIT
   server_enter
+  mkdir folder
   make-site "$work/site" 1004 1
   make-site "$work/year" 10004 32K 1 365
   for to in site:1000 year:10000; do
