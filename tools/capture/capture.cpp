@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <random>
 #include <thread>
 
+#include "codec/base/random_id.h"
 #include "tools/capture/consumers.h"
 #include "tools/capture/generations.h"
 #include "tools/capture/registry.h"
@@ -16,11 +16,6 @@ using Steady = std::chrono::steady_clock;
 
 Time now() {
   return std::chrono::time_point_cast<Time::duration>(std::chrono::system_clock::now());
-}
-
-std::string random_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 /// On a file of its own, since on NFS a lock on the database would keep SQLite out.

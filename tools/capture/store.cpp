@@ -5,6 +5,7 @@
 
 #include "codec/base/error.h"
 #include "codec/base/folder.h"
+#include "codec/base/quotes.h"
 
 namespace arclog::capture {
 namespace {
@@ -80,13 +81,7 @@ Seq seq_at(const sqlite::Statement& row, int column) {
           load_big<u64>(&bytes[8]) & Seq::kLastStep};
 }
 
-std::string quoted(std::string_view name) {
-  std::string text = "\"";
-  for (const char character : name) {
-    text.append(character == '"' ? 2 : 1, character);
-  }
-  return text + '"';
-}
+std::string quoted(std::string_view name) { return in_quotes(name, '"'); }
 
 void create_private(FileSystem& files, const Path& path) {
   if (!present(path)) {

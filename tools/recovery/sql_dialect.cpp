@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "codec/base/error.h"
+#include "codec/base/quotes.h"
 
 namespace arclog::recovery {
 namespace {
@@ -25,16 +26,6 @@ bool has_controls(std::string_view text) {
   for (; !text.empty() && control_size(text) == 0; text.remove_prefix(1)) {
   }
   return !text.empty();
-}
-
-std::string in_quotes(std::string_view text, char quote) {
-  std::string quoted{quote};
-  for (size_t at = 0; (at = text.find(quote)) != std::string_view::npos;
-       text.remove_prefix(at + 1)) {
-    quoted.append(text.substr(0, at + 1)) += quote;
-  }
-  quoted.append(text) += quote;
-  return quoted;
 }
 
 /// It means the same whatever standard_conforming_strings is.

@@ -4,9 +4,9 @@
 
 #include <charconv>
 #include <future>
-#include <random>
 
 #include "codec/base/error.h"
+#include "codec/base/random_id.h"
 
 namespace arclog::remote {
 namespace {
@@ -25,16 +25,11 @@ void try_purge(Place& place, const std::string& folder) try {
 
 }  // namespace
 
-std::string unique_tag() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
-
 std::vector<Delivered> deliver(Place& place, std::span<const Upload> files, const std::string& tag,
                                bool replace, const std::function<bool(size_t)>& is_fit) {
   using Outcome = Delivered::Outcome;
   const std::string folder =
-      fmt::format("{}/{}-{}-{}", kIncoming, seconds_now(), unique_tag().substr(0, 4), tag);
+      fmt::format("{}/{}-{}-{}", kIncoming, seconds_now(), random_id().substr(0, 4), tag);
   std::vector<Delivered> results(files.size());
   std::future<void> judging = std::async(std::launch::async, [&] {
     for (size_t at = 0; at < files.size(); ++at) {

@@ -15,8 +15,6 @@ struct Delivered {
 std::vector<Delivered> deliver(Place& place, std::span<const Upload> files, const std::string& tag,
                                bool replace, const std::function<bool(size_t)>& is_fit = {});
 
-std::string unique_tag();
-
 /// Removes what killed deliveries left: those with this tag, and all that are a day old.
 void sweep_staging(Place& place, const Listing& listing, const std::string& tag);
 

@@ -8,6 +8,7 @@
 #include "codec/base/error.h"
 #include "codec/base/folder.h"
 #include "codec/base/input_file.h"
+#include "codec/base/quotes.h"
 #include "tools/remote/shadow.h"
 
 namespace arclog::remote {
@@ -72,11 +73,7 @@ class RclonePlace final : public Place {
     // rclone refuses to move files to a folder above them, unless the two are parts of one remote
     // that joins them.
     const auto part = [](std::string_view name, const std::string& path) {
-      std::string quoted = fmt::format("\"{}=", name);
-      for (const char character : path) {
-        quoted.append(character == '"' ? 2 : 1, character);
-      }
-      return quoted + '"';
+      return in_quotes(fmt::format("{}={}", name, path), '"');
     };
     rclone_.run(
         {{"move", replace ? "--ignore-times" : "--ignore-existing", ":combine:from", ":combine:to"},

@@ -9,6 +9,7 @@
 #include "codec/base/error.h"
 #include "codec/base/folder.h"
 #include "codec/base/output_file.h"
+#include "codec/base/random_id.h"
 #include "tools/remote/delivery.h"
 
 namespace arclog::remote {
@@ -142,7 +143,7 @@ int ShadowFiles::renameat2(const Path& from, const Path& to, unsigned flags) {
   const int result = real_.renameat2(from, to, flags);
   if (result == 0 && rclone != nullptr) {
     const std::unique_ptr<Place> place = open_rclone(rclone->address(), real_);
-    if (deliver(*place, std::array{Upload{to, name}}, unique_tag(), true)[0].outcome !=
+    if (deliver(*place, std::array{Upload{to, name}}, random_id(), true)[0].outcome !=
         Delivered::Outcome::there) {
       throw Error(Fault::io, "the new file did not arrive whole on the remote");
     }

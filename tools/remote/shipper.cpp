@@ -5,6 +5,7 @@
 #include <future>
 
 #include "codec/base/code_page.h"
+#include "codec/base/random_id.h"
 #include "codec/container/remains.h"
 #include "codec/reader/content.h"
 #include "tools/remote/delivery.h"
@@ -39,7 +40,7 @@ Shipper::Shipper(const vault::Vault& vault, Target target, const ShipOptions& op
       pool_(pool),
       keeps_notes_(!vault.files().is_remote(vault.root()) &&
                    access(vault.root().c_str(), W_OK) == 0),
-      tag_(unique_tag()),
+      tag_(random_id()),
       place_(open_place(Address(contact_.target.address), vault.files())) {}
 
 Shipment Shipper::attempt(const std::function<void()>& work) {
