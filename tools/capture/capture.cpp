@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "codec/base/now.h"
 #include "codec/base/random_id.h"
 #include "tools/capture/consumers.h"
 #include "tools/capture/generations.h"
@@ -13,10 +14,6 @@ namespace arclog::capture {
 namespace {
 
 using Steady = std::chrono::steady_clock;
-
-Time now() {
-  return std::chrono::time_point_cast<Time::duration>(std::chrono::system_clock::now());
-}
 
 /// On a file of its own, since on NFS a lock on the database would keep SQLite out.
 std::unique_ptr<FileLock> lock(FileSystem& files, const Path& database) {

@@ -5,6 +5,7 @@
 #include "codec/base/checksum.h"
 #include "codec/base/error.h"
 #include "codec/base/folder.h"
+#include "codec/base/now.h"
 #include "codec/base/spool.h"
 #include "tools/capture/output.h"
 #include "tools/recovery/change_json.h"
@@ -149,8 +150,7 @@ class Events final : public Output {
       orders_.clear();
       commit_ = lsn_of(unit.seq);
       committed_ = times_of(clock_.time_of(unit.commit->lrsn, unit.commit->format));
-      handled_ =
-          times_of(std::chrono::time_point_cast<Time::duration>(std::chrono::system_clock::now()));
+      handled_ = times_of(now());
     }
     out_ << R"({"before":)";
     json_.write_row(*change.table, change.before);

@@ -6,15 +6,14 @@
 #include <future>
 
 #include "codec/base/error.h"
+#include "codec/base/now.h"
 #include "codec/base/random_id.h"
 
 namespace arclog::remote {
 namespace {
 
 i64 seconds_now() {
-  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now())
-      .time_since_epoch()
-      .count();
+  return std::chrono::floor<std::chrono::seconds>(now()).time_since_epoch().count();
 }
 
 /// What is left is swept later.

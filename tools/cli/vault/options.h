@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/base/log_point.h"
+#include "codec/base/now.h"
 #include "tools/cli/report.h"
 #include "tools/vault/vault.h"
 
@@ -22,9 +22,5 @@ std::vector<std::string> log_paths(const Arguments& arguments, Context& context)
 
 /// In percent, if either option is given.
 std::optional<unsigned> chosen_parity(const Arguments& arguments);
-
-inline Time now() {
-  return std::chrono::time_point_cast<Time::duration>(std::chrono::system_clock::now());
-}
 
 }  // namespace arclog::cli
