@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bsds/text.h"
+#include "codec/base/version.h"
 
 namespace arclog::bsds {
 namespace {
@@ -209,12 +210,7 @@ Inventory parse_inventory(std::string_view text) {
   try {
     const Json json = Json::parse(text);
     require(json.value("format", "") == kFormat, "this JSON is not an arclog inventory");
-    if (json.at("version") != kVersion) {
-      throw Error(Fault::damaged,
-                  fmt::format("the inventory has version {}, and this arclog reads version {}. Use "
-                              "a newer arclog",
-                              json.at("version").get<unsigned>(), kVersion));
-    }
+    require_version("the inventory", json.at("version"), kVersion);
     Inventory maps;
     read(json.at("members"), maps);
     require(!maps.empty(), "the inventory is empty");

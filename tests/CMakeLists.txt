@@ -2,9 +2,8 @@ find_package(GTest REQUIRED)
 find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 
 add_library(arclog_builders STATIC
-  support/bank.cpp support/db2z_writer.cpp support/journal_writer.cpp support/luw_writer.cpp
-  support/row_log.cpp support/shop.cpp support/subsystem.cpp
-  support/wal_writer.cpp)
+  support/bank.cpp support/db2z_writer.cpp support/heap_page.cpp support/journal_writer.cpp
+  support/luw_writer.cpp support/row_log.cpp support/shop.cpp support/subsystem.cpp support/wal_writer.cpp)
 target_link_libraries(arclog_builders PUBLIC arclog_codec)
 add_executable(make-sample support/make_sample.cpp)
 target_link_libraries(make-sample PRIVATE arclog_builders)
@@ -37,11 +36,11 @@ target_compile_options(arclog_tests PRIVATE -O0)
 target_precompile_headers(arclog_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 
 include(GoogleTest)
-gtest_discover_tests(arclog_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(arclog_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 file(GLOB scripts CONFIGURE_DEPENDS */*_test.sh)
 foreach(script ${scripts})
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${script})
   add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/api/arclog\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/tools/(cli/main|api/arclog|manual/[a-z_]+)\\.cpp$")
 add_library(arclog_cli STATIC ${sources})
 target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(arclog_cli
@@ -17,3 +17,4 @@ add_custom_command(TARGET arclog POST_BUILD
 install(TARGETS arclog)
 
 add_subdirectory(api)
+add_subdirectory(manual)

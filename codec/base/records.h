@@ -38,7 +38,7 @@ struct Shape {
   u32 type = 0;
   u32 length = 0;
   u32 count = 0;
-  u32 strays = 0;       ///< How many of those are no part of the block's own stretch of log.
+  u32 strays = 0;       ///< How many of those are no whole record of the block's stretch of log.
   u8 form = 0;          ///< Index into Split::forms. Form 0 is that of loose records.
   bool closes = false;  ///< Such a record is the last of its unit.
 };
@@ -59,6 +59,7 @@ struct Split {
   /// A mask over the start of a record: 00 for bytes that the framing recomputes, FF for the rest.
   /// It is empty or at least 16 bytes long, and no record of the form is shorter.
   std::array<Buffer, kForms> forms;
+  u8 typeless_form = 0;  ///< In it, the type says nothing about a record's bytes.
 };
 
 }  // namespace arclog

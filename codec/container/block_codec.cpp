@@ -95,22 +95,38 @@ Payload encode_zstd(Bytes block, const ZstdSetting& setting, Workspace& workspac
              : Payload{Coding::zstd, frame};
 }
 
+/// A block's records as the model stores them, unverified and without patches.
+struct Draft {
+  Writer out;
+  std::vector<u64> shape_costs;
+  size_t parsed = 0;
+  size_t unexplained = 0;
+};
+
+Draft draft_records(size_t size, const Framing& framing, const Split& split,
+                    const model::Effort& effort, Workspace& workspace) {
+  Writer layout;
+  framing.save(layout);
+  Draft draft;
+  draft.out.sized(layout.bytes());
+  draft.out.varint(framing.base());
+  draft.shape_costs = model::encode(split, size, effort, workspace, draft.out);
+  for (const Shape& shape : split.shapes) {
+    (shape.form == 0 ? draft.unexplained : draft.parsed) += size_t{shape.length} * shape.count;
+  }
+  return draft;
+}
+
 struct Modelled {
   Payload payload;  ///< Verified.
   bool doubtful;    ///< Much of the block was not understood, so zstd may do better.
   std::vector<u64> shape_costs;
 };
 
-std::optional<Modelled> encode_records(Bytes block, const Framing& framing, const Split& split,
-                                       const model::Effort& effort, Workspace& workspace) {
-  Writer layout;
-  framing.save(layout);
-  Writer out;
-  out.sized(layout.bytes());
-  out.varint(framing.base());
-  std::vector<u64> shape_costs = model::encode(split, effort, workspace, out);
+std::optional<Modelled> complete(Draft draft, Bytes block, const model::Effort& effort,
+                                 Workspace& workspace) {
+  auto& [out, shape_costs, parsed, unexplained] = draft;
   const size_t modelled = out.size();
-  size_t unexplained = 0;
   try {
     const Arena::Scope scope(workspace.arena);
     const MutableBytes decoded = workspace.arena.take(block.size());
@@ -119,18 +135,13 @@ std::optional<Modelled> encode_records(Bytes block, const Framing& framing, cons
     require(in.done(), "the decoder stopped early");
     // Finding no patch is itself the comparison.
     const Buffer patches = find_patches(block, decoded);
-    unexplained = patches.size();
+    unexplained += patches.size();
     workspace.zstd.pack(patches, effort.text, workspace.arena, out);
     Cursor stored_patches(out.bytes().subspan(modelled));
     patch(stored_patches, decoded, workspace);
     require(patches.empty() || same_bytes(decoded, block), "the patches do not restore the block");
   } catch (const Error&) {
     return std::nullopt;  // No input may depend on the model being right: zstd takes over.
-  }
-  size_t parsed = 0;
-  for (const Shape& shape : split.shapes) {
-    const size_t size = size_t{shape.length} * shape.count;
-    (shape.form == 0 ? unexplained : parsed) += size;
   }
   const bool doubtful = parsed < kSmallBlock || unexplained > parsed ||
                         out.size() > block.size() / 2 || out.size() > 2 * modelled;
@@ -165,14 +176,24 @@ Bytes make_frame(const Payload& payload, Bytes content, u64 offset, Arena& arena
 
 }  // namespace
 
-Bytes encode_block(Bytes block, u64 offset, const Framing* framing, Parsed* parsed, Codec codec,
-                   Workspace& workspace) {
+EncodedBlock encode_block(const Window& window, const Framing* framing, Codec codec,
+                          Workspace& workspace) {
+  const Bytes block = window.block();
   const model::Effort& effort = codec == Codec::max ? model::kMaxEffort : model::kDefaultEffort;
-  std::optional<Modelled> modelled;
-  if (parsed != nullptr && parsed->split.records.count > 1 &&
-      (codec == Codec::record || codec == Codec::max)) {
-    modelled = encode_records(block, *framing, parsed->split, effort, workspace);
+  const bool models = codec == Codec::record || codec == Codec::max;
+  std::optional<Survey> survey;
+  std::optional<Draft> draft;
+  if (framing != nullptr) {
+    // The split's memory is free again when the draft is verified.
+    const Arena::Scope scope(workspace.arena);
+    Parsed parsed = framing->parse(window, {.for_model = models}, workspace.arena);
+    if (models && parsed.split.records.count > 1) {
+      draft = draft_records(block.size(), *framing, parsed.split, effort, workspace);
+    }
+    survey = std::move(parsed.survey);
   }
+  std::optional<Modelled> modelled =
+      draft ? complete(std::move(*draft), block, effort, workspace) : std::nullopt;
   Payload payload = modelled ? modelled->payload : Payload{};
   if (!modelled || modelled->doubtful) {
     const Payload plain =
@@ -183,12 +204,12 @@ Bytes encode_block(Bytes block, u64 offset, const Framing* framing, Parsed* pars
       payload = verified(plain, block, workspace);
     }
   }
-  const Bytes frame = make_frame(payload, block, offset, workspace.arena);
-  if (parsed != nullptr) {
+  const Bytes frame = make_frame(payload, block, window.offset, workspace.arena);
+  if (survey) {
     share(frame.size(), modelled ? std::move(modelled->shape_costs) : std::vector<u64>{}, block,
-          parsed->survey);
+          *survey);
   }
-  return frame;
+  return {frame, std::move(survey)};
 }
 
 Bytes encode_summary_frame(Bytes summary, u64 original_size, Workspace& workspace) {

@@ -9,10 +9,14 @@ namespace arclog::container {
 
 enum class Codec : u8 { record, max, zstd, lz4 };
 
-/// Returns a frame, in the arena, that has been decoded and compared with `block`. `parsed` is
-/// null if the block is no log; its tallies gain their shares of the frame's size.
-Bytes encode_block(Bytes block, u64 offset, const Framing* framing, Parsed* parsed, Codec codec,
-                   Workspace& workspace);
+struct EncodedBlock {
+  Bytes frame;                   ///< In the arena. It has been decoded and compared with the block.
+  std::optional<Survey> survey;  ///< Its tallies have their shares of the frame's size.
+};
+
+/// `framing` is null if the block is no log.
+EncodedBlock encode_block(const Window& window, const Framing* framing, Codec codec,
+                          Workspace& workspace);
 
 Bytes encode_summary_frame(Bytes summary, u64 original_size, Workspace& workspace);
 

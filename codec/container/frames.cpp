@@ -6,6 +6,7 @@
 
 #include "codec/base/checksum.h"
 #include "codec/base/cursor.h"
+#include "codec/base/version.h"
 
 namespace arclog::container {
 namespace {
@@ -27,6 +28,12 @@ u64 frame_checksum(Bytes frame) {
   return checksum(frame.subspan(FrameHeader::kSize), checksum(frame.first(kCheckedFrameHeader)));
 }
 
+bool sealed(Bytes header) {
+  return same_bytes(header.first(kFileMagic.size()), kFileMagic) &&
+         load_little<u32>(&header[kCheckedHeader]) ==
+             static_cast<u32>(checksum(header.first(kCheckedHeader)));
+}
+
 }  // namespace
 
 std::array<u8, FileHeader::kSize> FileHeader::bytes() const {
@@ -38,21 +45,18 @@ std::array<u8, FileHeader::kSize> FileHeader::bytes() const {
   return to_array<kSize>(out);
 }
 
+void FileHeader::refuse_newer(Bytes bytes) {
+  if (sealed(bytes)) {
+    require_version("the file", load_little<u16>(&bytes[kFileMagic.size()]), kVersion);
+  }
+}
+
 FileHeader FileHeader::parse(Bytes bytes) {
   require(resembles(bytes), "this is not an .arcz file, or its header is lost");
   require(bytes.size() == kSize, "the file is cut short in its header");
-  Cursor in(bytes);
-  const bool marked = same_bytes(in.take(kFileMagic.size()), kFileMagic);
-  const auto version = in.little<u16>();
-  const FileHeader header{in.little<u16>()};
-  require(marked && in.little<u32>() == static_cast<u32>(checksum(bytes.first(kCheckedHeader))),
-          "the header's checksum does not match");
-  if (version != kVersion) {
-    throw Error(Fault::damaged,
-                fmt::format("the file has format version {}, and this arclog reads version {}; "
-                            "it needs a newer arclog",
-                            version, kVersion));
-  }
+  require(sealed(bytes), "the header's checksum does not match");
+  refuse_newer(bytes);
+  const FileHeader header{load_little<u16>(&bytes[kFileMagic.size() + sizeof kVersion])};
   require(header.block_log >= kLeastBlockLog && header.block_log <= kLargestBlockLog,
           "the block size is out of range");
   return header;

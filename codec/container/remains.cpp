@@ -38,6 +38,11 @@ void ForgivingRanges::read_at(u64 offset, MutableBytes into) const {
 
 Remains::Remains(const RangeSource& source, bool compressed, WorkspacePool& pool)
     : source_(source), plain_(compressed ? nullptr : &source), pool_(pool) {
+  if (compressed) {
+    std::array<u8, FileHeader::kSize> header{};
+    source_.read_at(0, header);
+    FileHeader::refuse_newer(header);
+  }
   for (u64 at = FileHeader::kSize; compressed && !summary_ && at < source.size();) {
     const std::optional<FrameHeader> header = header_at(at);
     const u64 after = header ? at + FrameHeader::kSize + header->stored_size : 0;

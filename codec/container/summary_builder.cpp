@@ -91,6 +91,12 @@ BlockLog SummaryBuilder::add_log(const Framing& framing, const Survey& survey, u
       add_tally(tally);
     }
   }
+  for (const Tally& tally : survey.tallies) {
+    // What the pieces of records cost.
+    if (tally.records == 0 && tally.object != 0 && tallies_.contains({tally.object, tally.type})) {
+      add_tally(tally);
+    }
+  }
   log.objects = ObjectFilter::of(std::vector(objects.begin(), objects.end()));
 
   summary_.extent.records += log.extent.records;

@@ -27,21 +27,19 @@ struct BlockJob {
   BlockJob(Task& owner, WorkspacePool& pool) : task(owner), workspace(pool) {}
 
   void work() {
-    if (framing) {
-      parsed = framing->parse(window, task.parsing, workspace->arena);
-    }
     if (task.out != nullptr) {
-      frame = encode_block(window.block(), window.offset, framing.get(),
-                           parsed ? &*parsed : nullptr, task.codec, *workspace);
+      encoded = encode_block(window, framing.get(), task.codec, *workspace);
+    } else if (framing) {
+      encoded.survey = framing->parse(window, task.parsing, workspace->arena).survey;
     }
   }
 
   void finish() {
-    task.summary.add(window.block(), frame.size(), framing.get(),
-                     parsed ? &parsed->survey : nullptr);
+    task.summary.add(window.block(), encoded.frame.size(), framing.get(),
+                     encoded.survey ? &*encoded.survey : nullptr);
     task.hasher.write(window.block());
     if (task.out != nullptr) {
-      task.write(frame);
+      task.write(encoded.frame);
     }
   }
 
@@ -50,8 +48,7 @@ struct BlockJob {
   Window window;
   bool last = false;
   std::shared_ptr<const Framing> framing;
-  std::optional<Parsed> parsed;
-  Bytes frame;
+  EncodedBlock encoded;
 };
 
 void run(Source& in, const FileHeader& header, Task& task, const Workers& workers) {
@@ -85,10 +82,10 @@ void run(Source& in, const FileHeader& header, Task& task, const Workers& worker
 }  // namespace
 
 FileHeader CompressOptions::header() const {
-  constexpr unsigned kUsualBlockLog = 23;
-  return {block_log != 0        ? block_log
-          : codec == Codec::max ? FileHeader::kLargestBlockLog
-                                : kUsualBlockLog};
+  // A file that would fit in one block, as a WAL segment does, is halved for two threads.
+  const bool halved =
+      codec != Codec::max && size && *size <= u64{1} << FileHeader::kLargestBlockLog;
+  return {block_log != 0 ? block_log : FileHeader::kLargestBlockLog - (halved ? 1 : 0)};
 }
 
 void require_within_limit(u64 size, const FileHeader& header) {
@@ -103,6 +100,7 @@ Summary compress(Source& in, Sink& out, const CompressOptions& options, const Wo
   Task task;
   task.out = &out;
   task.codec = options.codec;
+
   task.write(options.header().bytes());
   run(in, options.header(), task, workers);
   Summary summary = task.summary.finish(options.name, task.hasher.digest());
@@ -124,7 +122,7 @@ Summary summarise(Source& in, std::string name, const ParseOptions& options,
                   const Workers& workers) {
   Task task;
   task.parsing = options;
-  run(in, CompressOptions{}.header(), task, workers);
+  run(in, kSurveyBlocks, task, workers);
   return task.summary.finish(std::move(name), task.hasher.digest());
 }
 

@@ -22,7 +22,8 @@ struct Window {
 };
 
 struct ParseOptions {
-  bool check = false;  ///< Whether a record that fails a checksum of the log's own is a flaw.
+  bool check = false;      ///< Whether a record that fails a checksum of the log's own is a flaw.
+  bool for_model = false;  ///< Whether the split is wanted, and not only the survey.
 };
 
 /// Names and values, for people.

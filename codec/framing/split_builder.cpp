@@ -4,7 +4,26 @@ namespace arclog {
 
 SplitBuilder::SplitBuilder(Bytes block, size_t least_length, size_t page_size, Arena& arena)
     : block_(block),
-      parsed_{Split(block.size() / least_length + 2 * (block.size() / page_size) + 4, arena), {}} {}
+      arena_(arena),
+      most_(block.size() / least_length + 2 * (block.size() / page_size) + 4),
+      capacity_(std::min(most_, block.size() / kUsualLeastLength)),
+      parsed_{Split(capacity_, arena), {}} {}
+
+void SplitBuilder::grow() {
+  const auto move = [&]<class T>(T*& items) {
+    T* const larger = arena_.take<T>(most_).data();
+    std::copy_n(std::exchange(items, larger), capacity_, larger);
+  };
+  Records& all = records();
+  move(all.offsets);
+  move(all.lengths);
+  move(all.units);
+  move(all.times);
+  move(all.flags);
+  move(split().data);
+  move(split().shape_of);
+  capacity_ = most_;
+}
 
 void SplitBuilder::count_loose(const Shape& shape, const UnitSighting& unit) {
   if (astray()) {

@@ -111,6 +111,9 @@ class SplitBuilder {
     shapes[number].strays += astray() ? 1U : 0U;
     units_[unit].ends |= shape.closes && !astray();
     Records& all = records();
+    if (all.count == capacity_) [[unlikely]] {
+      grow();
+    }
     const u32 index = all.count++;
     split().data[index] = data;
     split().shape_of[index] = number;
@@ -120,6 +123,13 @@ class SplitBuilder {
     all.times[index] = time;
     all.flags[index] = flags;
     end_ = end;
+  }
+
+  /// Adds what is no whole record of the log, so that the survey does not count it.
+  void add_piece(const u8* data, u32 offset, u32 end, const Shape& shape, u32 unit, u64 time,
+                 u8 flags) {
+    add(data, offset, end, shape, unit, time, flags);
+    split().shapes[split().shape_of[records().count - 1]].strays += astray() ? 0U : 1U;
   }
 
   /// Adds the bytes from `end()` up to `offset` as a loose record, in the unit with id 0.
@@ -133,7 +143,7 @@ class SplitBuilder {
     }
   }
 
-  /// Counts a record that travels inside a loose one.
+  /// Counts a record that travels inside a loose one, or in pieces.
   void count_loose(const Shape& shape, const UnitSighting& unit);
   /// Notes that a unit ends with a record of another.
   void end_unit(u64 id) { later_units_.push_back({.id = id, .begins = true, .ends = true}); }
@@ -164,8 +174,15 @@ class SplitBuilder {
     return shape.object * 0xD6E8FEB86659FD93ULL + (u64{shape.type} << 20) + shape.length;
   }
   Parsed finish_tallies(u32 type_mask);
+  void grow();
+
+  /// Room for the most records would cost page faults in every block, so there is less at first.
+  static constexpr size_t kUsualLeastLength = 60;
 
   Bytes block_;
+  Arena& arena_;
+  size_t most_;
+  size_t capacity_;
   Parsed parsed_;
   u32 end_ = 0;
   u64 shift_ = 0;

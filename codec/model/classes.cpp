@@ -74,7 +74,8 @@ class Classifier {
     for (u32 index = 0; index < split_.shapes.size(); ++index) {
       const Shape& next = shape(index);
       if (next.form != 0 && class_of_shape_[index] == kNone && pool_of_shape_[index] == kNone) {
-        Group& group = groups[{next.form, next.type, by_object ? next.object : 0}];
+        const u32 type = next.form == split_.typeless_form ? ~0U : next.type;
+        Group& group = groups[{next.form, type, by_object ? next.object : 0}];
         group.shapes.push_back(index);
         group.rows += next.count;
       }
@@ -109,10 +110,22 @@ class Classifier {
         same.rows += shape(index).count;
       }
     }
+    std::map<u32, u32> rows_of;
+    for (const auto& [length, same] : by_length) {
+      rows_of[length] = same.rows;
+    }
+    // Sizes of text shade into each other, in steps of up to a word.
+    const auto near = [&](u32 from, u32 to, u32 rows) {
+      return std::any_of(rows_of.lower_bound(from), rows_of.upper_bound(to),
+                         [&](const auto& other) { return other.second * 3 > rows; });
+    };
     u32 rest = group.rows;
     for (const Group& same : largest_first(by_length)) {
-      const bool stands_out =
-          same.rows * 3 > rest || (same.rows >= kManyRows && same.rows * 10 > rest);
+      const u32 length = shape(same.shapes[0]).length;
+      const bool shades =
+          near(length - 8, length - 1, same.rows) && near(length + 1, length + 8, same.rows);
+      const bool stands_out = same.rows * (shades ? 2 : 3) > rest ||
+                              (!shades && same.rows >= kManyRows && same.rows * 10 > rest);
       if (!stands_out || same.rows < kLeastFixedRows || classes_.size() == kMaxFixedClasses) {
         return;
       }

@@ -7,13 +7,13 @@
 namespace arclog::model {
 namespace {
 
-enum Mode : u8 { kConstant, kSparse, kShort, kRaw, kRans };
+enum Mode : u8 { kConstant, kSparse, kShort, kRaw, kRans, kMixed };
 
 /// Four states, for which the library has one decoder on every processor. Its decoders for 32
 /// states differ by processor, and one of them is wrong.
 constexpr u8 kOrder0 = RANS_ORDER_NOSZ;
-constexpr u8 kOrder1 = RANS_ORDER_NOSZ | 1;
-constexpr size_t kLeastRowsForOrder1 = 400;
+/// More than the plans and column modes of the most and widest classes take.
+constexpr size_t kMaxNotes = 2 * kMiB;
 constexpr size_t kRansOverhead = 22;
 constexpr size_t kShortColumn = 48;
 constexpr size_t kRowsPerException = 40;
@@ -81,6 +81,13 @@ Histogram::Histogram(Bytes column) {
                   std::max<size_t>(seen, 1) / kBit / 8;
 }
 
+ColumnWriter::ColumnWriter(const Effort& effort, size_t block_size, Workspace& workspace)
+    : effort_(effort), zstd_(workspace.zstd), arena_(workspace.arena) {
+  if (effort.mixes) {
+    mixed_.emplace(Mixer(block_size, arena_), arena_);
+  }
+}
+
 void ColumnWriter::put_constant(u8 value) {
   notes_.byte(kConstant);
   notes_.byte(value);
@@ -95,6 +102,9 @@ void ColumnWriter::put(Bytes column) {
   const size_t rows = column.size();
   const size_t exceptions = count_others(column, histogram.commonest);
   const size_t rans_size = histogram.entropy_bytes + histogram.distinct * 5 / 4 + kRansOverhead;
+  if (mixed_ && put_mixed(column, histogram, exceptions)) {
+    return;
+  }
   if (exceptions * kRowsPerException < rows ||
       exceptions * 3 / 2 < std::min(rans_size, rows * 3 / 4)) {
     put_sparse(column, histogram.commonest, exceptions);
@@ -103,11 +113,7 @@ void ColumnWriter::put(Bytes column) {
     values_.append(column);
   } else {
     const Arena::Scope scope(arena_);
-    Bytes stream = rans_size <= rows - rows / 32 ? entropy_coded(column, kOrder0) : Bytes{};
-    if (try_order_1_ && rows >= kLeastRowsForOrder1) {
-      const Bytes other = entropy_coded(column, kOrder1);
-      stream = !other.empty() && (stream.empty() || other.size() < stream.size()) ? other : stream;
-    }
+    const Bytes stream = rans_size <= rows - rows / 32 ? entropy_coded(column) : Bytes{};
     notes_.byte(stream.empty() ? kRaw : kRans);
     if (stream.empty()) {
       coded_.append(column);
@@ -115,6 +121,28 @@ void ColumnWriter::put(Bytes column) {
       coded_.sized(stream);
     }
   }
+}
+
+bool ColumnWriter::put_mixed(Bytes column, const Histogram& histogram, size_t exceptions) {
+  constexpr size_t kRowsPerMixedException = 100;
+  const size_t rows = column.size();
+  bool mixes =
+      exceptions * kRowsPerMixedException >= rows && exceptions > 2 && rows >= kShortColumn;
+  if (mixes) {
+    const MixedColumns::Choice choice = mixed_->choose(column, histogram.commonest);
+    mixes = histogram.entropy_bytes + rows / 24 < rows + choice.gain;
+    if (mixes) {
+      notes_.byte(kMixed);
+      notes_.byte(choice.usual);
+      for (const u32 helper : choice.helpers) {
+        notes_.varint(helper);
+      }
+      Buffer copy(column.begin(), column.end());
+      mixed_->code(copy, choice);
+    }
+  }
+  mixed_->keep(column);
+  return mixes;
 }
 
 void ColumnWriter::put_sparse(Bytes column, u8 usual, size_t exceptions) {
@@ -138,46 +166,56 @@ void ColumnWriter::put_sparse(Bytes column, u8 usual, size_t exceptions) {
   }
 }
 
-Bytes ColumnWriter::entropy_coded(Bytes column, u8 flags) {
+Bytes ColumnWriter::entropy_coded(Bytes column) {
   const auto rows = static_cast<unsigned>(column.size());
-  unsigned size = rans_compress_bound_4x16(rows, flags);
+  unsigned size = rans_compress_bound_4x16(rows, kOrder0);
   const MutableBytes stream = arena_.take(size);
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the library only reads its input.
   u8* input = const_cast<u8*>(column.data());
-  const bool saves = rans_compress_to_4x16(input, rows, stream.data(), &size, flags) != nullptr &&
-                     stream[0] == flags && size < rows;
+  const bool saves = rans_compress_to_4x16(input, rows, stream.data(), &size, kOrder0) != nullptr &&
+                     stream[0] == kOrder0 && size < rows;
   return stream.first(saves ? size : 0);
 }
 
 size_t ColumnWriter::cost() const {
-  return coded_.size() + (gaps_.size() + values_.size()) * 2 / 3 + notes_.size() / 4;
+  return coded_.size() + (gaps_.size() + values_.size()) * 2 / 3 + notes_.size() / 4 +
+         (mixed_ ? mixed_->stored_size() : 0);
 }
 
-void ColumnWriter::finish(const ZstdSetting& setting, Zstd& zstd, Writer& out) {
+size_t ColumnWriter::finish(Bytes text, Writer& out) {
   for (const Writer* stream : {&notes_, &gaps_, &values_}) {
-    zstd.pack(stream->bytes(), setting, arena_, out);
+    zstd_.pack(stream->bytes(), effort_.notes, arena_, out);
   }
   out.sized(coded_.bytes());
+  out.sized(mixed_ ? mixed_->mixer().finish() : Bytes{});
+  const size_t before = out.size();
+  zstd_.pack(text, text.size() > kMiB ? effort_.much_text : effort_.text, arena_, out);
+  return out.size() - before;
 }
 
-ColumnReader::ColumnReader(Cursor& in, size_t limit, Workspace& workspace)
+ColumnReader::ColumnReader(Cursor& in, size_t block_size, Workspace& workspace)
     : arena_(workspace.arena),
-      notes_(workspace.zstd.unpack(in, limit, arena_)),
-      gaps_(workspace.zstd.unpack(in, limit, arena_)),
-      values_(workspace.zstd.unpack(in, limit, arena_)),
-      coded_(in.sized()) {}
+      notes_(workspace.zstd.unpack(in, block_size + kMaxNotes, arena_)),
+      gaps_(workspace.zstd.unpack(in, block_size + kMaxNotes, arena_)),
+      values_(workspace.zstd.unpack(in, block_size + kMaxNotes, arena_)),
+      coded_(in.sized()) {
+  const Bytes mixed = in.sized();
+  text_ = Cursor(workspace.zstd.unpack(in, block_size, arena_));
+  if (!mixed.empty()) {
+    mixed_.emplace(Mixer(mixed, block_size, arena_), arena_);
+  }
+}
 
 Column ColumnReader::get(size_t rows) {
-  switch (const u8 mode = notes_.byte()) {
-    case kConstant:
-      return {nullptr, notes_.byte()};
-    case kShort:
-      return {values_.take(rows).data()};
-    case kRaw:
-      return {coded_.take(rows).data()};
-    default:
-      return decode(mode, arena_.take(rows));
+  const u8 mode = notes_.byte();
+  if (mode == kConstant) {
+    return {nullptr, notes_.byte()};
   }
+  const Bytes column = decode(mode, rows);
+  if (mixed_) {
+    mixed_->keep(column);
+  }
+  return {column.data()};
 }
 
 void ColumnReader::get_into(MutableBytes column) {
@@ -190,7 +228,15 @@ void ColumnReader::get_into(MutableBytes column) {
   }
 }
 
-Column ColumnReader::decode(u8 mode, MutableBytes column) {
+Bytes ColumnReader::decode(u8 mode, size_t rows) {
+  if (mode == kShort || mode == kRaw) {
+    return (mode == kShort ? values_ : coded_).take(rows);
+  }
+  const MutableBytes column = arena_.take(rows);
+  if (mode == kMixed && mixed_) {
+    mixed_->code(column, {notes_.byte(), {notes_.bounded(), notes_.bounded(), notes_.bounded()}});
+    return column;
+  }
   if (mode == kSparse) {
     const u8 usual = notes_.byte();
     std::ranges::fill(column, usual);
@@ -200,19 +246,19 @@ Column ColumnReader::decode(u8 mode, MutableBytes column) {
       require(row < column.size(), "an exception lies outside its column");
       column[row++] = static_cast<u8>(usual + difference);
     }
-    return {column.data()};
+    return column;
   }
   require(mode == kRans, "a column has an unknown coding");
   const Bytes stream = coded_.sized();
   auto size = static_cast<unsigned>(column.size());
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the library only reads its input.
   u8* input = const_cast<u8*>(stream.data());
-  require(!stream.empty() && (stream[0] == kOrder0 || stream[0] == kOrder1) &&
+  require(!stream.empty() && stream[0] == kOrder0 &&
               rans_uncompress_to_4x16(input, static_cast<unsigned>(stream.size()), column.data(),
                                       &size) != nullptr &&
               size == column.size(),
           "an entropy-coded column does not decode");
-  return {column.data()};
+  return column;
 }
 
 }  // namespace arclog::model

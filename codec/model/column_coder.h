@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "codec/base/zstd.h"
+#include "codec/model/effort.h"
+#include "codec/model/mixed_columns.h"
 
 namespace arclog::model {
 
@@ -25,7 +29,7 @@ struct Histogram {
 /// Stores each column in the cheapest of a few ways. Lengths are not stored: readers know them.
 class ColumnWriter {
  public:
-  ColumnWriter(bool try_order_1, Arena& arena) : try_order_1_(try_order_1), arena_(arena) {}
+  ColumnWriter(const Effort& effort, size_t block_size, Workspace& workspace);
 
   /// Small fields that are read in turn with the columns.
   Writer& notes() { return notes_; }
@@ -36,15 +40,21 @@ class ColumnWriter {
 
   /// Roughly the stored size so far.
   [[nodiscard]] size_t cost() const;
-  void finish(const ZstdSetting& setting, Zstd& zstd, Writer& out);
+  /// Writes the columns and the text, and returns the text's stored size.
+  size_t finish(Bytes text, Writer& out);
 
  private:
   void put_sparse(Bytes column, u8 usual, size_t exceptions);
+  /// False if another way is as good and faster.
+  bool put_mixed(Bytes column, const Histogram& histogram, size_t exceptions);
   /// Empty if that saves nothing.
-  Bytes entropy_coded(Bytes column, u8 flags);
+  Bytes entropy_coded(Bytes column);
 
-  bool try_order_1_;
+  const Effort& effort_;
+  Zstd& zstd_;
   Arena& arena_;
+
+  std::optional<MixedColumns> mixed_;
   Writer notes_;
   Writer gaps_;
   Writer values_;
@@ -54,22 +64,25 @@ class ColumnWriter {
 class ColumnReader {
  public:
   /// `in` must outlive the reader and be followed by Arena::kSlack readable bytes.
-  ColumnReader(Cursor& in, size_t limit, Workspace& workspace);
+  ColumnReader(Cursor& in, size_t block_size, Workspace& workspace);
 
   Cursor& notes() { return notes_; }
+  Cursor& text() { return text_; }
   /// The result points into the stored bytes or the arena.
   Column get(size_t rows);
   void get_into(MutableBytes column);
   Bytes get_bits() { return coded_.sized(); }
 
  private:
-  Column decode(u8 mode, MutableBytes column);
+  Bytes decode(u8 mode, size_t rows);
 
   Arena& arena_;
   Cursor notes_;
   Cursor gaps_;
   Cursor values_;
   Cursor coded_;
+  Cursor text_;
+  std::optional<MixedColumns> mixed_;
 };
 
 }  // namespace arclog::model

@@ -12,9 +12,6 @@
 namespace arclog::model {
 namespace {
 
-/// More than the plans and column modes of the most and widest classes take.
-constexpr size_t kMaxNotes = 2 * kMiB;
-
 Records counted_records(Cursor& in, size_t size, Arena& arena) {
   const u32 count = in.bounded(size / Records::kLeastMeanLength + 2);
   require(count != 0, "a record block has no records");
@@ -28,9 +25,9 @@ Records counted_records(Cursor& in, size_t size, Arena& arena) {
 Decoder::Decoder(Cursor& in, size_t size, Workspace& workspace)
     : arena_(workspace.arena),
       records_(counted_records(in, size, arena_)),
-      columns_(in, size + kMaxNotes, workspace),
+      columns_(in, size, workspace),
       runs_(workspace.zstd.unpack(in, size, arena_)),
-      text_(workspace.zstd.unpack(in, size, arena_)),
+
       tables_(records_, arena_) {
   get_classes(columns_.notes(), size, tables_);
   sequence_ = get_sequence(tables_, size, columns_, records_);
@@ -62,8 +59,8 @@ void Decoder::get_columns(Table& table) {
     }
   }
   for (const Span& span : table.plan.spans) {
-    get_span(columns_, text_, table.rows(),
-             std::span(table.columns).subspan(span.first, span.width), arena_);
+    get_span(columns_, table.rows(), std::span(table.columns).subspan(span.first, span.width),
+             arena_);
   }
   get_predicted(tables_, table, columns_);
 }
@@ -99,9 +96,9 @@ void Decoder::write_texts(const Table& table, MutableBytes block) {
     const MutableBytes text = block.subspan(records_.offsets[member.record] + layout.head,
                                             layout.text_size(records_.lengths[member.record]));
     if (text.size() >= kLongText) {
-      get_strided(runs_, text_, text);
+      get_strided(runs_, columns_.text(), text);
     } else {
-      std::ranges::copy(text_.take(text.size()), text.data());
+      std::ranges::copy(columns_.text().take(text.size()), text.data());
     }
     if (layout.copies == 2) {
       std::ranges::copy(text, text.data() + text.size() + layout.middle);

@@ -26,7 +26,7 @@ class Decoder {
   Records records_;
   ColumnReader columns_;
   Cursor runs_;
-  Cursor text_;
+
   Tables tables_;
   Sequence sequence_;
 };

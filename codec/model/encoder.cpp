@@ -14,14 +14,14 @@ namespace {
 
 class Encoder {
  public:
-  Encoder(const Split& split, const Effort& effort, Workspace& workspace)
+  Encoder(const Split& split, size_t block_size, const Effort& effort, Workspace& workspace)
       : split_(split),
         effort_(effort),
         zstd_(workspace.zstd),
         arena_(workspace.arena),
         classes_(classify(split, arena_)),
         tables_(split.records, arena_),
-        columns_(effort.try_order_1, arena_),
+        columns_(effort, block_size, workspace),
         column_costs_(classes_.classes.size()),
         text_sizes_(classes_.classes.size()) {}
 
@@ -34,11 +34,10 @@ class Encoder {
     for (const std::vector<u64>& numbers : split_.records.numbers) {
       put_numbers(numbers, columns_, arena_);
     }
-    size_t total = 0;
+    size_t text_room = 0;
     for (const Shape& shape : split_.shapes) {
-      total += size_t{shape.length} * shape.count;
+      text_room += size_t{shape.length} * shape.count;
     }
-    u8* const text = text_end_ = arena_.take(total).data();
     const auto ends = arena_.take<const u8*>(split_.records.count);
     for (size_t id = 0; id < tables_.size(); ++id) {
       read_rows(tables_[id], split_.forms[classes_.classes[id].form],
@@ -49,17 +48,20 @@ class Encoder {
     for (Table& table : tables_) {
       spans.push_back(number_spans(table));
       put_plan(table.plan, columns_.notes());
+      text_room -= table.rows() * table.layout.width();
+      for (const NumberedSpan& span : spans.back()) {
+        text_room += span.distinct.size();
+      }
     }
+    u8* const text = text_end_ = arena_.take(text_room).data();
     for (const u8 id : order) {
       put_class(id, spans[id]);
     }
 
     out.varint(split_.records.count);
-    columns_.finish(effort_.notes, zstd_, out);
-    const size_t before_text = out.size();
+    const size_t stored_text = columns_.finish({text, text_end_}, out);
     zstd_.pack(strides_.runs(), effort_.notes, arena_, out);
-    zstd_.pack({text, text_end_}, effort_.text, arena_, out);
-    return shape_costs(static_cast<size_t>(text_end_ - text), out.size() - before_text);
+    return shape_costs(static_cast<size_t>(text_end_ - text), stored_text);
   }
 
  private:
@@ -172,10 +174,10 @@ class Encoder {
 
 }  // namespace
 
-std::vector<u64> encode(const Split& split, const Effort& effort, Workspace& workspace,
-                        Writer& out) {
+std::vector<u64> encode(const Split& split, size_t block_size, const Effort& effort,
+                        Workspace& workspace, Writer& out) {
   const Arena::Scope scope(workspace.arena);
-  return Encoder(split, effort, workspace).run(out);
+  return Encoder(split, block_size, effort, workspace).run(out);
 }
 
 }  // namespace arclog::model

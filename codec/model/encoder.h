@@ -7,7 +7,7 @@ namespace arclog::model {
 
 /// Appends the records of `split`, which has at least one, to `out`. Returns, by shape, roughly how
 /// many of the appended bytes its records take.
-std::vector<u64> encode(const Split& split, const Effort& effort, Workspace& workspace,
-                        Writer& out);
+std::vector<u64> encode(const Split& split, size_t block_size, const Effort& effort,
+                        Workspace& workspace, Writer& out);
 
 }  // namespace arclog::model

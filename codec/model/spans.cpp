@@ -75,15 +75,14 @@ std::optional<NumberedSpan> number_span(std::span<const Column> columns, size_t 
   return NumberedSpan{{distinct, count * width}, high, low.first(repeats)};
 }
 
-void get_span(ColumnReader& in, Cursor& text, size_t rows, std::span<Column> columns,
-              Arena& arena) {
+void get_span(ColumnReader& in, size_t rows, std::span<Column> columns, Arena& arena) {
   const size_t width = columns.size();
   const MutableBytes high = arena.take(rows);
   in.get_into(high);
   const auto count = static_cast<size_t>(std::ranges::count(high, 0));
   const MutableBytes low = arena.take(rows - count);
   in.get_into(low);
-  const Bytes stored = text.take(count * width);
+  const Bytes stored = in.text().take(count * width);
   u8* const distinct = arena.take(kTile + stored.size()).data() + kTile;
   std::ranges::copy(stored, distinct);
 

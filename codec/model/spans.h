@@ -16,6 +16,6 @@ struct NumberedSpan {
 /// Nothing, if the span's columns would be smaller each on its own.
 std::optional<NumberedSpan> number_span(std::span<const Column> columns, size_t rows, Arena& arena);
 
-void get_span(ColumnReader& in, Cursor& text, size_t rows, std::span<Column> columns, Arena& arena);
+void get_span(ColumnReader& in, size_t rows, std::span<Column> columns, Arena& arena);
 
 }  // namespace arclog::model

@@ -101,7 +101,7 @@ std::optional<Volume> examine(FileSystem& files, const Path& path, const Workers
       info.block_size != 0 && !info.summary.inner ? info.block_size : volume.block_size;
   if (states_positions(volume.stream.format)) {
     volume.block_size =
-        info.block_size != 0 ? info.block_size : container::CompressOptions{}.header().block_size();
+        info.block_size != 0 ? info.block_size : container::kSurveyBlocks.block_size();
     add_parts(info.summary, volume);
   }
   return volume;

@@ -7,14 +7,18 @@
 #include <sstream>
 
 #include "codec/base/checksum.h"
-#include "codec/base/error.h"
+#include "codec/base/cursor.h"
 #include "codec/base/folder.h"
 #include "codec/base/output_file.h"
+#include "codec/base/version.h"
 
 namespace arclog::rows {
 namespace {
 
 constexpr std::string_view kHarvests = "harvested.txt";
+/// A file has the entries, its version, and a checksum of both, since CMPSC has none of its own.
+constexpr u16 kVersion = 1;
+constexpr size_t kEnding = sizeof kVersion + sizeof(u64);
 constexpr Lrsn kNever{0xFFFF, ~u64{0}};
 
 u64 hex_at(std::string_view text, size_t at, size_t size) {
@@ -65,13 +69,13 @@ const Buffer& DictionaryStore::bytes_of(Marks::iterator mark) {
   const std::string stored =
       concerning(path, [&] { return InputFile(files_, path).read_all(kMiB); });
   const Bytes all = arclog::bytes_of(stored);
-  // CMPSC has no check of its own, so the file ends in one.
-  if (all.size() < sizeof(u64) || checksum(all.first(all.size() - sizeof(u64))) !=
-                                      load_little<u64>(all.last(sizeof(u64)).data())) {
+  if (all.size() < kEnding || checksum(all.first(all.size() - sizeof(u64))) !=
+                                  load_little<u64>(all.last(sizeof(u64)).data())) {
     throw Error(Fault::damaged,
                 path.string() + " is damaged. Remove it, and add or harvest it again");
   }
-  return bytes.emplace(all.begin(), all.end() - sizeof(u64));
+  require_version(path.string(), load_little<u16>(all.last(kEnding).data()), kVersion);
+  return bytes.emplace(all.begin(), all.end() - kEnding);
 }
 
 const Dictionary* DictionaryStore::dictionary_of(Marks::iterator mark) {
@@ -85,10 +89,11 @@ bool DictionaryStore::save(const DictionaryMark& mark, Bytes entries, const Inpu
   if (!marks_.contains(mark)) {
     try {
       OutputFile out(files_, path_of(mark), false, Durability::lasting);
-      std::array<u8, sizeof(u64)> sum{};
-      store_little<u64>(sum.data(), checksum(entries));
-      out.write(entries);
-      out.write(sum);
+      Writer stored;
+      stored.append(entries);
+      stored.little<u16>(kVersion);
+      stored.little<u64>(checksum(stored.bytes()));
+      out.write(stored.bytes());
       out.commit_for_folder(source);
       learn(mark, entries);
       return true;

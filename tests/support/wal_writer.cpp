@@ -1,9 +1,11 @@
 #include "tests/support/wal_writer.h"
 
 #include <array>
+#include <map>
 #include <utility>
 
 #include "codec/base/cursor.h"
+#include "tests/support/heap_page.h"
 
 namespace arclog::test {
 namespace {
@@ -29,6 +31,8 @@ class WalWriter {
       if (options_.switch_one_in != 0 && random_.one_in(options_.switch_one_in)) {
         record(0, 0x40, 0, {});
         out_.append(Buffer(round_up(out_.size(), options_.segment_size) - out_.size()));
+      } else if (options_.pages != 0 && random_.one_in(10)) {
+        record(10, 0x20, xid, images());
       } else if (random_.one_in(4)) {
         Writer body;
         body.append(Buffer{0xFF, 8});
@@ -56,6 +60,29 @@ class WalWriter {
       body.little<u64>(row + i);
       body.append(rows == 1 ? random_.bytes(random_.below(4)) : Buffer(23, ' '));
     }
+    return body.release();
+  }
+
+  Buffer images() {
+    Writer body;
+    Writer data;
+    for (u8 id = 0; id == 0 || (id < 3 && random_.one_in(4)); ++id) {
+      const u32 number = random_.below(options_.pages);
+      HeapPage& page = pages_.try_emplace(number, number).first->second;
+      page.change(random_);
+      const Buffer image = page.image();
+      body.append(Buffer{id, id == 0 ? u8{0x10} : u8{0x90}, 0, 0});
+      body.little<u16>(static_cast<u16>(image.size()));
+      body.append(Buffer{image[12], image[13], 0x03});
+      for (const u32 value :
+           id == 0 ? std::vector{1663U, 5U, 16500U, number} : std::vector{number}) {
+        body.little<u32>(value);
+      }
+      data.append(image);
+    }
+    body.append(Buffer{0xFF, 3});
+    body.append(data.bytes());
+    body.append(random_.bytes(3));
     return body.release();
   }
 
@@ -100,6 +127,7 @@ class WalWriter {
   WalOptions options_;
   Random random_;
   Writer out_;
+  std::map<u32, HeapPage> pages_;
   std::vector<size_t> starts_;
   u64 previous_ = options_.start - 64;
   u64 time_ = 852'076'800'000'000;  // 2027-01-01.

@@ -13,6 +13,7 @@ struct WalOptions {
   u32 timeline = 3;
   u64 system = 0x68F1'2233'4455'6677;
   u32 switch_one_in = 0;  ///< How rare a switch record is; 0 for none.
+  u32 pages = 0;  ///< If not 0, every tenth record or so has images of some of this many pages.
 };
 
 struct WalLog {

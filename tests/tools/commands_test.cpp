@@ -183,11 +183,11 @@ TEST_F(Commands, AStoredNameIsOnlyEverText) {
 
 TEST_F(Commands, AnInputPastTheLimitIsRefusedUnread) {
   std::error_code unsupported;
-  std::filesystem::resize_file("A1", (u64{2} << 40) + 1, unsupported);
+  std::filesystem::resize_file("A1", (u64{4} << 40) + 1, unsupported);
   if (unsupported) {
     GTEST_SKIP() << "this file system has no sparse files that large";
   }
-  EXPECT_THAT(run({"compress", "A1"}).errors, HasSubstr("limit of 2048 GiB"));
+  EXPECT_THAT(run({"compress", "A1"}).errors, HasSubstr("limit of 4096 GiB"));
   EXPECT_THAT(listing(), ElementsAre("A1"));
 }
 

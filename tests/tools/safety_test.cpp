@@ -35,7 +35,7 @@ TEST_F(Safety, TheInputGoesOnlyAfterTheOutputIsDurable) {
 }
 
 TEST_F(Safety, NoFailingCallLosesTheLogOrLeavesAPart) {
-  const Buffer archive = compressed(bytes, {.name = "log"});
+  const Buffer archive = compressed(bytes, {.name = "log", .size = bytes.size()});
   for (const bool compresses : {true, false}) {
     int failures = 0;
     for (int victim = 0, calls = 1; victim < calls; ++victim) {

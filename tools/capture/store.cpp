@@ -6,11 +6,12 @@
 #include "codec/base/error.h"
 #include "codec/base/folder.h"
 #include "codec/base/quotes.h"
+#include "codec/base/version.h"
 
 namespace arclog::capture {
 namespace {
 
-constexpr i64 kVersion = 1;
+constexpr u64 kVersion = 1;
 
 /// IBM's names, in IBM's order. `BLOB` stands for its FOR BIT DATA.
 constexpr const char* kSchema = R"(
@@ -115,11 +116,7 @@ Store::Store(FileSystem& files, const Path& path, bool creates)
     throw Error(Fault::damaged, database_.label() + ": it is no capture database");
   }
   sqlite::Statement row = database_.prepare("select VERSION from ARCLOG_STATE");
-  if (const i64 version = row.step() ? row.integer(0) : 0; version != kVersion) {
-    throw Error(Fault::damaged,
-                fmt::format("{}: it has version {}, and this arclog reads version {}",
-                            database_.label(), version, kVersion));
-  }
+  require_version(database_.label(), row.step() ? static_cast<u64>(row.integer(0)) : 0, kVersion);
   database_.execute("pragma journal_size_limit = 67108864");
 }
 

@@ -28,14 +28,12 @@ std::string overview(std::string_view group = "") {
     }
   }
   return text +
-         "\nRun 'arclog COMMAND --help' for options and examples, or 'arclog --version'.\n\n"
-         "Exit codes: 0 done, 1 findings or an absent file, 2 wrong usage, 3 damaged input,\n"
-         "4 I/O failure, 5 conflict with an existing file. For restore, every failure is 200.\n";
+         "\nRun 'arclog COMMAND --help' for options and examples, or 'arclog --version'.\n\n" +
+         std::string(kExitCodes);
 }
 
 std::string help(const Command& command) {
-  std::string text = fmt::format("Usage: arclog {} [OPTIONS] {}\n\n{}.\n\n", command.name,
-                                 command.operands, command.summary);
+  std::string text = fmt::format("Usage: {}\n\n{}.\n\n", command.usage(), command.summary);
   size_t width = 0;
   for (const Option& option : command.options) {
     width = std::max(width, option.name.size() + option.value.size() + 5);
@@ -143,6 +141,10 @@ int dispatch(std::span<const std::string> words, Context& context) {
 }
 
 }  // namespace
+
+std::string Command::usage() const {
+  return fmt::format("arclog {} [OPTIONS]{}{}", name, operands.empty() ? "" : " ", operands);
+}
 
 int failure_code(std::span<const std::string> words, Fault fault) {
   const std::vector<Command> commands = all_commands();

@@ -70,7 +70,14 @@ struct Command {
   int (*run)(const Arguments& arguments, Context& context);
   int failure_code = 0;  ///< For every failure, where the command's caller has codes of its own.
   bool takes_words = false;  ///< Its caller has a syntax of its own, so all words are operands.
+
+  [[nodiscard]] std::string usage() const;
 };
+
+inline constexpr std::string_view kExitCodes =
+    "Exit codes: 0 done, 1 findings or an absent file, 2 wrong usage or input past a limit,\n"
+    "3 damaged input, 4 an I/O failure or no memory, 5 a conflict with what is there already.\n"
+    "restore and db2uext2 use their callers' codes.\n";
 
 /// The exit code of `arclog WORDS...` for such a fault.
 int failure_code(std::span<const std::string> words, Fault fault);

@@ -12,6 +12,7 @@ int compress(const Arguments& arguments, Context& context) {
   const auto convert = [&](const FileJob& job, Source& in, Sink& out) {
     container::CompressOptions options{.codec = codec, .name = job.operand.name()};
     if (const RangeSource* ranges = job.input.ranges()) {
+      options.size = ranges->size();
       container::require_within_limit(ranges->size(), options.header());
       options.inside = look_inside(*ranges, job.workers);
     }
@@ -27,8 +28,9 @@ Command compress_command() {
       "compress",
       "FILE...",
       "Compress each FILE to FILE.arcz",
-      R"(Every block is decoded and compared before it is written. The record codec knows Db2 for
-z/OS archive logs and PostgreSQL WAL, and uses zstd for anything else; max is slower and smaller.
+      R"(Every block is decoded and compared before it is written. The record codec knows the logs of Db2
+for z/OS, Db2 LUW, IBM i and PostgreSQL, and uses zstd for anything else; max is smaller, and much
+slower to write and to read.
 With no FILE, or with -, it reads standard input.
 
 Examples:

@@ -65,11 +65,12 @@ void extrapolate(std::span<const Block> sample, size_t population, Estimate& res
 
 Estimate estimate(FileSystem& files, const std::vector<std::pair<Path, u64>>& sizes,
                   container::Codec codec, const Workers& workers) {
-  const u64 block_size = container::CompressOptions{.codec = codec}.header().block_size();
   Estimate result;
   std::vector<Block> blocks;
   for (const auto& [path, size] : sizes) {
     result.size += size;
+    const u64 block_size =
+        container::CompressOptions{.codec = codec, .size = size}.header().block_size();
     for (u64 offset = 0; offset < size; offset += block_size) {
       blocks.push_back({&path, offset, std::min(block_size, size - offset)});
     }

@@ -73,7 +73,7 @@ class Offload {
  private:
   /// Does all but publish it.
   Stored write(OutputFile& out) {
-    container::CompressOptions options{.codec = options_.codec, .name = name_};
+    container::CompressOptions options{.codec = options_.codec, .name = name_, .size = size_};
     container::require_within_limit(size_, options.header());
     options.inside = look_inside(*original_, workers_);
     RangeReader source(*original_);

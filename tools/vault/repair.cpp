@@ -171,8 +171,8 @@ class Repairer {
     Patchwork original(sources, size);
     const std::optional<Summary>& old = sources[0]->summary();
     const std::string name = old ? old->name : job_.path.stem().string();
-    const container::CompressOptions options{.name = name,
-                                             .inside = old && old->inner ? old : std::nullopt};
+    const container::CompressOptions options{
+        .name = name, .size = size, .inside = old && old->inner ? old : std::nullopt};
     require(container::compress(original, out, options, workers_).digest == digest,
             "a copy changed while it was read");
     if (hash_lost_) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "codec/base/version.h"
 #include "codec/container/parity.h"
 #include "codec/reader/log_file.h"
 
@@ -25,15 +26,12 @@ Settings read_marker(FileSystem& files, const Path& root) {
   const auto number = [&](const char* key) {
     return marker.contains(key) && marker[key].is_number_unsigned() ? marker[key].get<u64>() : 0;
   };
-  if (number("arclog_vault") != kVersion ||
-      number("parity") > container::ParityHeader::kMostPercent) {
-    throw Error(
-        Fault::damaged,
-        (root / kMarker).string() +
-            (number("arclog_vault") > kVersion
-                 ? ": this vault needs a newer arclog"
-                 : ": it is damaged. Remove it and run 'arclog init', which keeps the archives"));
+  if (number("arclog_vault") == 0 || number("parity") > container::ParityHeader::kMostPercent) {
+    throw Error(Fault::damaged,
+                (root / kMarker).string() +
+                    ": it is damaged. Remove it and run 'arclog init', which keeps the archives");
   }
+  require_version("the vault " + root.string(), number("arclog_vault"), kVersion);
   return {static_cast<unsigned>(number("parity"))};
 }
 

@@ -187,14 +187,9 @@ class ExtentFraming final : public EntryFraming {
       numbers.push_back(page.lso - before.lso - before.used);
       const u32 unit = builder.unit_number(
           0, 0, [&] { builder.records().numbers[RowOfRecords::kIdNumbers].push_back(0); });
-      builder.add(std::exchange(to, to + kFrame), builder.end(), builder.end() + kFrame,
-                  {.length = kFrame, .form = 2}, unit, time, kIsFrame);
+      builder.add_piece(std::exchange(to, to + kFrame), builder.end(), builder.end() + kFrame,
+                        {.length = kFrame, .form = 2}, unit, time, kIsFrame);
       before = page;
-    }
-    if (!live.empty()) {
-      // They are no records of the log.
-      Shape& frames = builder.split().shapes[builder.split().shape_of[builder.records().count - 1]];
-      frames.strays = frames.count;
     }
     for_spare(live, block.size(), [&](size_t offset, size_t size) {
       to = std::copy_n(block.data() + offset, size, to);

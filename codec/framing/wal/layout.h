@@ -72,8 +72,13 @@ struct Layout {
 
 /// A record's flag: it does not follow the record before it, and a number gives the distance.
 inline constexpr u8 kOddPrevious = 0x01;
-/// Indexes into Records::numbers.
-enum Numbers : u8 { kUnitNumbers, kPreviousNumbers };
+/// A record's flag: its page images lack their bodies, which follow as records of their own.
+inline constexpr u8 kHasBodies = 0x02;
+/// All the flags of such pieces.
+inline constexpr u8 kScript = 0x04;
+inline constexpr u8 kItem = 0x08;
+/// Indexes into Records::numbers. The sizes of bodies share a list with the jumps.
+enum Numbers : u8 { kUnitNumbers, kPreviousNumbers, kPlaceNumbers, kBodyNumbers };
 
 /// Stores each new transaction id as its distance from the last one, with 0 for no transaction.
 class XidCoder {

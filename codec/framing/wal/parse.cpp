@@ -1,11 +1,17 @@
 #include "codec/framing/wal/parse.h"
 
 #include "codec/framing/split_builder.h"
+#include "codec/framing/wal/image_splitter.h"
 #include "codec/framing/wal/pages.h"
 #include "codec/framing/wal/record.h"
 
 namespace arclog::wal {
 namespace {
+
+constexpr u8 kItemForm = 2;
+constexpr size_t kLeastItem = 16;
+/// A shorter record has no page image that is worth taking apart.
+constexpr u32 kLeastWithImage = 512;
 
 class Parser {
  public:
@@ -15,12 +21,15 @@ class Parser {
         options_(options),
         bytes_(window.bytes),
         size_(static_cast<u32>(window.size)),
-        builder_(window.block(), kRecordHeader, layout.page_size, arena),
+        builder_(window.block(), Records::kLeastMeanLength, layout.page_size, arena),
+        splitter_(builder_.records().numbers[kPlaceNumbers], arena),
         joined_(arena.take(bytes_.size()).data()) {
     builder_.records().base = layout.base;
     builder_.records().order = std::endian::little;
     Buffer& mask = builder_.split().forms[1] = Buffer(kRecordHeader, 0);
     std::fill(&mask[kOperation], &mask[kCrc], 0xFF);
+    builder_.split().forms[kItemForm] = Buffer(kLeastItem, 0xFF);
+    builder_.split().typeless_form = kItemForm;
   }
 
   Parsed run() {
@@ -202,7 +211,36 @@ class Parser {
     const u64 xid = load_little<u32>(&found.bytes[kXid]);
     const u32 unit = builder_.unit_number(
         xid, offset, [&] { numbers[kUnitNumbers].push_back(xids_.encode(xid)); });
-    builder_.add(found.bytes.data(), offset, found.end, shape, unit, 0, flags);
+    if (shape.length < kLeastWithImage || !options_.for_model ||
+        !add_pieces(found, shape, offset, unit, flags)) [[likely]] {
+      builder_.add(found.bytes.data(), offset, found.end, shape, unit, 0, flags);
+    }
+  }
+
+  [[gnu::noinline]] bool add_pieces(const Found& found, const Shape& whole, u32 offset, u32 unit,
+                                    u8 flags) {
+    const std::span<const ImageSplitter::Piece> pieces =
+        splitter_.split(found.bytes, layout_.magic);
+    if (pieces.empty()) {
+      return false;
+    }
+    builder_.count_loose(whole, {});
+    builder_.records().numbers[kBodyNumbers].push_back(whole.length - pieces[0].bytes.size());
+    for (const ImageSplitter::Piece& piece : pieces) {
+      Shape shape{.object = whole.object,
+                  .type = whole.type | 1U << 24,
+                  .length = static_cast<u32>(piece.bytes.size()),
+                  .form = whole.form};
+      if (piece.flags != kHasBodies) {
+        shape.type &= kTypeMask;
+
+        shape.form = piece.flags == kItem && shape.length >= kLeastItem ? kItemForm : 0;
+      }
+      builder_.add_piece(piece.bytes.data(), offset, found.end, shape, unit, 0,
+                         piece.flags | std::exchange(flags, 0));
+      offset += shape.length;
+    }
+    return true;
   }
 
   Layout layout_;  ///< Its base follows the jumps.
@@ -211,6 +249,7 @@ class Parser {
   Bytes bytes_;
   u32 size_;
   SplitBuilder builder_;
+  ImageSplitter splitter_;
   u8* joined_;
   XidCoder xids_;
   bool chained_ = false;   ///< The next record should link back to `last_position_`.

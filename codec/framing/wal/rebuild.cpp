@@ -1,6 +1,6 @@
 #include "codec/framing/wal/rebuild.h"
 
-#include "codec/framing/split_builder.h"
+#include "codec/framing/wal/image_joiner.h"
 #include "codec/framing/wal/record.h"
 
 namespace arclog::wal {
@@ -44,34 +44,52 @@ void place(Layout layout, Records& records, size_t size) {
   NumberQueue unit_numbers(records.numbers[kUnitNumbers]);
   XidCoder xids;
   u32 offset = 0;
+  u32 piece = 0;
+  u32 piece_room = 0;
   for (u32 record = 0; record < records.count; ++record) {
-    const u32 length = records.lengths[record];
-    u64 end = u64{offset} + length;
-    if ((records.flags[record] & kLoose) == 0) [[likely]] {
-      offset = layout.start_after(offset);
-      require(offset % kAlignment == 0 && length >= kRecordHeader,
-              "a WAL record is misplaced or too short");
-      end = layout.record_end(offset, length);
-    } else {
-      layout.base += jump_after(records.flags[record], jumps);
-    }
-    require(end <= size, "a record lies outside its block");
-    records.offsets[record] = offset;
+    u32 length = records.lengths[record];
+    const u8 flags = records.flags[record];
     if (records.units[record] == records.unit_ids.size()) {
       records.unit_ids.push_back(xids.decode(unit_numbers.next()));
     }
+    if (flags == kItem || flags == kScript) {
+      require(length <= piece_room && length != 0, "a piece lies outside its record");
+      records.offsets[record] = piece;
+      piece += length;
+      piece_room -= length;
+      continue;
+    }
+    u64 end = u64{offset} + length;
+    piece_room = 0;
+    if ((flags & kLoose) == 0) [[likely]] {
+      offset = layout.start_after(offset);
+      require(offset % kAlignment == 0 && length >= kRecordHeader,
+              "a WAL record is misplaced or too short");
+      if ((flags & kHasBodies) != 0) [[unlikely]] {
+        piece = offset + length;
+        piece_room = static_cast<u32>(std::min<u64>(jumps.next(), size));
+        length += piece_room;
+      }
+      end = layout.record_end(offset, length);
+    } else {
+      layout.base += jump_after(flags, jumps);
+    }
+    require(end <= size, "a record lies outside its block");
+    records.offsets[record] = offset;
     offset = static_cast<u32>(end);
   }
 }
 
-void finish(Layout layout, const Records& records, MutableBytes block) {
+void finish(Layout layout, const Records& records, MutableBytes block, Arena& arena) {
+  const Arena::Scope scope(arena);
+  ImageJoiner images(records, block, arena);
   NumberQueue jumps(records.numbers[kJumpNumbers]);
   NumberQueue distances(records.numbers[kPreviousNumbers]);
   u64 end = 0;
   u64 previous = 0;
   for (u32 record = 0; record < records.count; ++record) {
     const u32 offset = records.offsets[record];
-    const u32 length = records.lengths[record];
+    u32 length = records.lengths[record];
     const u8 flags = records.flags[record];
     if ((flags & kLoose) != 0) [[unlikely]] {
       end = offset + length;
@@ -84,7 +102,12 @@ void finish(Layout layout, const Records& records, MutableBytes block) {
     u8* data = &block[offset];
     __builtin_prefetch(data + 2 * kKiB, 1);
     const u64 position = layout.base + offset;
-    store_little<u64>(data + kLength, length | records.unit_ids[records.units[record]] << 32);
+    const u64 xid = records.unit_ids[records.units[record]];
+    if ((flags & kHasBodies) != 0) [[unlikely]] {
+      length += static_cast<u32>(jumps.next());
+      record = images.join(record, length);
+    }
+    store_little<u64>(data + kLength, length | xid << 32);
     store_little<u64>(data + kPrevious,
                       (flags & kOddPrevious) != 0 ? position - distances.next() : previous);
     previous = position;

@@ -7,6 +7,6 @@
 namespace arclog::wal {
 
 void place(Layout layout, Records& records, size_t size);
-void finish(Layout layout, const Records& records, MutableBytes block);
+void finish(Layout layout, const Records& records, MutableBytes block, Arena& arena);
 
 }  // namespace arclog::wal

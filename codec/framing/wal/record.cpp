@@ -2,14 +2,51 @@
 
 namespace arclog::wal {
 
+namespace {
+
+enum Id : u8 { kTopLevelXid = 252, kOrigin = 253, kLongData = 254, kShortData = 255 };
+
+size_t header_size(u8 id) { return id == kShortData ? 2 : id == kOrigin ? 3 : 5; }
+
+}  // namespace
+
+std::vector<Bytes> images_of(Bytes record, u16 magic) {
+  constexpr u8 kSameRelation = 0x80;
+  constexpr size_t kLongestReference = 27;
+  std::vector<std::pair<size_t, size_t>> places;
+  size_t at = kRecordHeader;
+  size_t data = 0;
+  while (at + data < record.size() && at + kLongestReference <= record.size()) {
+    const u8* header = &record[at];
+    if (header[0] > kLastBlockId) {
+      at += header_size(header[0]);
+      data += header[0] == kShortData  ? header[1]
+              : header[0] == kLongData ? load_little<u32>(header + 1)
+                                       : 0;
+      continue;
+    }
+    at += relation_at(header, magic) + ((header[1] & kSameRelation) != 0 ? 4 : 16);
+    if ((header[1] & kHasImage) != 0) {
+      data += places.emplace_back(data, load_little<u16>(header + 4)).second;
+    }
+    data += load_little<u16>(header + 2);
+  }
+  std::vector<Bytes> images;
+  if (at + data == record.size()) {
+    for (const auto& [offset, size] : places) {
+      images.push_back(record.subspan(at + offset, size));
+    }
+  }
+  return images;
+}
+
 Bytes main_data(Bytes record) {
-  enum Id : u8 { kTopLevelXid = 252, kOrigin = 253, kLongData = 254, kShortData = 255 };
   for (size_t at = kRecordHeader; at < record.size();) {
     const u8 id = record[at];
     if (id < kTopLevelXid) {
       break;
     }
-    at += id == kShortData ? 2 : id == kOrigin ? 3 : 5;
+    at += header_size(id);
     if (id >= kLongData) {
       return record.subspan(std::min(at, record.size()));
     }

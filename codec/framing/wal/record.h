@@ -30,27 +30,35 @@ enum Type : u16 {
 
 inline u32 transaction_type(u32 type) { return type & kTypeMask & ~u32{kHasTransactionInfo}; }
 
+// A block reference has an id, flags and its data's length, perhaps an image header, and then
+// space, database, relation and block.
+inline constexpr u8 kLastBlockId = 32;
+inline constexpr u8 kHasImage = 0x10;
+
+/// Where a block reference's relation starts. Nine of its bytes must be readable.
+inline size_t relation_at(const u8* reference, u16 magic) {
+  constexpr u16 kMagicOf15 = 0xD110;
+  if ((reference[1] & kHasImage) == 0) {
+    return 4;
+  }
+  const bool has_hole = (reference[8] & 0x01) != 0;
+  const bool compressed = (reference[8] & (magic >= kMagicOf15 ? 0x1C : 0x02)) != 0;
+  return has_hole && compressed ? 11 : 9;
+}
+
 /// `record` has at least a header, and may lack its end.
 inline Shape shape_of(Bytes record, u16 magic) {
-  constexpr u8 kLastBlockId = 32;
-  constexpr u8 kHasImage = 0x10;
-  constexpr u16 kMagicOf15 = 0xD110;
   Shape shape{.type = load_little<u16>(&record[kOperation]),
               .length = load_little<u32>(&record[kLength]),
               .form = 1};
   shape.closes = transaction_type(shape.type) == kCommit || transaction_type(shape.type) == kAbort;
-  // A block reference: id, flags, length, perhaps an image header, then space, database, relation.
+
   const Bytes block = record.subspan(kRecordHeader);
   if (block.size() < 20 || block[0] > kLastBlockId) {
     return shape;
   }
-  size_t relation = 4;
-  if ((block[1] & kHasImage) != 0) {
-    const bool has_hole = (block[8] & 0x01) != 0;
-    const bool compressed = (block[8] & (magic >= kMagicOf15 ? 0x1C : 0x02)) != 0;
-    relation += has_hole && compressed ? 7 : 5;
-    shape.type |= static_cast<u32>(relation) << 16;
-  }
+  const size_t relation = relation_at(block.data(), magic);
+  shape.type |= static_cast<u32>(relation - 4) << 16;
   if (relation + 12 <= block.size()) {
     shape.object = std::rotl(load_little<u64>(&block[relation + 4]), 32);
   }
@@ -64,6 +72,9 @@ inline u32 record_crc(Bytes record) {
 
 /// The main data of a record that refers to no block, as far as `record` has it.
 Bytes main_data(Bytes record);
+
+/// A whole record's page images, compressed or not. Empty if its lengths do not add up.
+std::vector<Bytes> images_of(Bytes record, u16 magic);
 
 struct Outcome {
   Time time;

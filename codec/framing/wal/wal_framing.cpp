@@ -114,8 +114,8 @@ class WalFraming final : public Framing {
     return wal::parse(layout_, window, options, arena);
   }
   void place(Records& records, size_t size) const override { wal::place(layout_, records, size); }
-  void finish(const Records& records, MutableBytes block, Arena& /*arena*/) const override {
-    wal::finish(layout_, records, block);
+  void finish(const Records& records, MutableBytes block, Arena& arena) const override {
+    wal::finish(layout_, records, block, arena);
   }
 
   [[nodiscard]] u32 page_size() const override { return layout_.page_size; }

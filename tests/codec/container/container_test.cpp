@@ -87,8 +87,9 @@ TEST(Container, UnknownSummarySectionsAreSkipped) {
 /// The frame checksum keeps accidents from the decoder, but anyone can compute it.
 TEST(Container, ForgedPayloadsNeverDecodeToOtherBytes) {
   Random random(9);
-  for (const Buffer& bytes : {wal_log({.size = 60 * kKiB}).bytes,
-                              bank_log(Dialect::random(4), {.size = 120 * kKiB}).bytes()}) {
+  for (const Buffer& bytes :
+       {wal_log({.size = 60 * kKiB}).bytes, wal_log({.size = 90 * kKiB, .pages = 4}).bytes,
+        bank_log(Dialect::random(4), {.size = 120 * kKiB}).bytes()}) {
     const Buffer archive = compressed(bytes);
     ASSERT_TRUE(all_modelled(archive));
     const Bytes original =
@@ -118,10 +119,10 @@ TEST(Container, OtherInputCostsNoMoreThanZstd) {
   for (const Buffer& bytes :
        {Buffer{}, Buffer(100 * kMiB), Random(1).bytes(kMiB), text.release()}) {
     size_t zstd = 0;
-    for (size_t at = 0; at < bytes.size(); at += 8 * kMiB) {
+    for (size_t at = 0; at < bytes.size(); at += 16 * kMiB) {
       const Arena::Scope scope(workspace.arena);
       zstd += workspace.zstd
-                  .compress(Bytes(bytes).subspan(at, std::min(8 * kMiB, bytes.size() - at)), {3},
+                  .compress(Bytes(bytes).subspan(at, std::min(16 * kMiB, bytes.size() - at)), {3},
                             workspace.arena)
                   .size();
     }

@@ -34,6 +34,33 @@ TEST(Wal, AnyPageAndSegmentSizeIsRead) {
   }
 }
 
+TEST(Wal, PageImagesAreModelledAsRows) {
+  for (const u32 pages : {5U, 100'000U}) {
+    const WalLog log = wal_log({.size = 2 * kMiB, .segment_size = 2 * kMiB, .pages = pages});
+    const Buffer archive = compressed(log.bytes);
+    EXPECT_LT(archive.size() * 2, compressed(log.bytes, {.codec = container::Codec::zstd}).size())
+        << pages;
+    EXPECT_TRUE(decompressed(archive) == log.bytes);
+
+    std::vector<Tally> tallies = summary_of(archive).tallies;
+    EXPECT_GT(tallies.back().stored, archive.size() / 3);
+    std::ranges::for_each(tallies, [](Tally& tally) { tally.stored = 0; });
+    EXPECT_TRUE(tallies == checked(log.bytes).tallies);
+  }
+}
+
+TEST(Wal, SpoiledPageImagesComeBackAsTheyAre) {
+  Random random(5);
+  for (u64 seed = 0; seed < 20; ++seed) {
+    Buffer bytes = wal_log({.seed = seed, .size = 400 * kKiB, .pages = 8}).bytes;
+    for (int flips = 0; flips < 100; ++flips) {
+      bytes[random.below(bytes.size())] ^= static_cast<u8>(1U << random.below(8));
+    }
+    const Buffer archive = compressed(bytes);
+    EXPECT_TRUE(decompressed(archive) == bytes) << seed;
+  }
+}
+
 TEST(Wal, TimesAreThoseOfTheCommits) {
   const Range<Time> times = checked(wal_log({}).bytes).extent.times.value_or(Range<Time>{});
   EXPECT_TRUE(to_string(times.first).starts_with("2027-01-01T00:00:00.00"));

@@ -13,12 +13,12 @@ namespace {
 using namespace model;
 
 /// Stores what `put` writes, and hands a reader of it to `get`. Returns the stored size.
-size_t through_columns(bool order_1, auto put, auto get) {
+size_t through_columns(bool mixes, auto put, auto get) {
   Workspace workspace;
-  ColumnWriter writer(order_1, workspace.arena);
+  ColumnWriter writer(mixes ? kMaxEffort : kDefaultEffort, kMiB, workspace);
   put(writer, workspace.arena);
   Writer out;
-  writer.finish({}, workspace.zstd, out);
+  writer.finish({}, out);
   const size_t size = out.size();
   out.append(Buffer(Arena::kSlack));
   Cursor in(out.bytes().first(size));
@@ -40,9 +40,9 @@ TEST(Columns, RoundTripAtEverySizeAndSkew) {
       }
     }
   }
-  for (const bool order_1 : {false, true}) {
+  for (const bool mixes : {false, true}) {
     through_columns(
-        order_1,
+        mixes,
         [&](ColumnWriter& out, Arena&) {
           std::ranges::for_each(columns, [&](Bytes column) { out.put(column); });
         },
@@ -63,6 +63,30 @@ TEST(Columns, CostLittleMoreThanTheirEntropy) {
   EXPECT_LT(through_columns(
                 false, [&](ColumnWriter& out, Arena&) { out.put(column); }, [](ColumnReader&) {}),
             10100U);
+}
+
+TEST(Columns, MixingFindsTheEarlierColumnThatForetellsOne) {
+  Random random(3);
+  const Buffer table = random.bytes(256);
+  const Buffer first = random.bytes(20000);
+  const Buffer between = random.bytes(first.size());
+  Buffer last;
+  std::ranges::transform(first, std::back_inserter(last), [&](u8 byte) { return table[byte]; });
+  const size_t size = through_columns(
+      true,
+      [&](ColumnWriter& out, Arena&) {
+        for (const Buffer& column : {first, between, last}) {
+          out.put(column);
+        }
+      },
+      [&](ColumnReader& in) {
+        for (const Buffer& column : {first, between, last}) {
+          Buffer back(column.size());
+          in.get_into(back);
+          EXPECT_EQ(back, column);
+        }
+      });
+  EXPECT_LT(size, 43000U);
 }
 
 TEST(Numbers, RoundTripAtEveryMagnitude) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "codec/base/bytes.h"
+#include "codec/base/error.h"
+
+namespace arclog {
+
+/// Refuses, by its number, a stored format that this build does not read.
+inline void require_version(std::string_view what, u64 found, u64 known) {
+  if (found != known) {
+    throw Error(Fault::damaged,
+                fmt::format("{} has format version {}, and this arclog reads version {}. Use a "
+                            "newer arclog",
+                            what, found, known));
+  }
+}
+
+}  // namespace arclog

@@ -1,0 +1,10 @@
+add_executable(arclog-manual main.cpp completion.cpp pages.cpp)
+target_compile_definitions(arclog-manual PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(arclog-manual PRIVATE arclog_cli)
+target_compile_options(arclog-manual PRIVATE -O0)
+
+set(manual ${PROJECT_BINARY_DIR}/manual)
+add_custom_command(OUTPUT ${manual}/commands.md COMMAND arclog-manual ${manual} DEPENDS arclog-manual)
+add_custom_target(arclog_manual ALL DEPENDS ${manual}/commands.md)
+install(DIRECTORY ${manual}/man1 TYPE MAN)
+install(FILES ${manual}/arclog DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
