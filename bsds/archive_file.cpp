@@ -39,8 +39,8 @@ FileInfo read(InputFile& input, const Path& path, const Workers& workers, bool q
 }  // namespace
 
 std::string archive_name(const Path& path, const std::string& stored) {
-  const std::string whole = upper_case(path.filename());
-  const std::string stem = upper_case(path.stem());
+  const std::string whole = upper_case(path.filename().string());
+  const std::string stem = upper_case(path.stem().string());
   const std::string own =
       whole.ends_with(".ARCZ") || (!is_archive_name(whole) && is_archive_name(stem)) ? stem : whole;
   return !is_archive_name(own) && is_archive_name(upper_case(stored)) ? upper_case(stored) : own;

@@ -105,7 +105,7 @@ Span Offload::span() const {
 }
 
 void read_console(std::string text, Console& console) {
-  text = upper_case(std::move(text));
+  text = upper_case(text);
   MessageReader reader(console);
   for_each_line(text, [&](const Line& line) { reader.read(line); });
   reader.finish();

@@ -61,7 +61,7 @@ void add_map(Inventory& inventory, Bsds bsds) {
 }
 
 Bsds& choose_map(Inventory& inventory, std::string_view label) {
-  const std::string wanted = upper_case(std::string(label));
+  const std::string wanted = upper_case(label);
   std::vector<std::string> labels;
   for (Bsds& bsds : inventory) {
     if (label.empty() ? inventory.size() == 1 : bsds.label() == wanted) {

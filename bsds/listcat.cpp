@@ -199,7 +199,7 @@ class Listcat::Reader {
 };
 
 void Listcat::read(std::string text) {
-  text = upper_case(std::move(text));
+  text = upper_case(text);
   Reader reader(*this);
   for_each_line(text, [&](const Line& line) { reader.read(line); });
   reader.finish();

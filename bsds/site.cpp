@@ -48,7 +48,7 @@ std::vector<std::string> words(const toml::node& node, bool (*valid)(std::string
                                std::string_view rule) {
   std::vector<std::string> found = texts(node);
   for (std::string& word : found) {
-    word = upper_case(std::string(trim(word)));
+    word = upper_case(trim(word));
     if (!valid(word)) {
       refuse(node, fmt::format("'{}' is not valid: {}", word, rule));
     }
@@ -166,7 +166,7 @@ Site read_site(const toml::table& file) {
                });
   if (const toml::node* members = file.get("members")) {
     for_each_key(*members, {}, [&](std::string_view name, const toml::node& sections) {
-      MemberSite& member = site.members[upper_case(std::string(name))] = site.common;
+      MemberSite& member = site.members[upper_case(name)] = site.common;
       for_each_key(
           sections, {"bsds", "active_logs", "archives"},
           [&](std::string_view key, const toml::node& value) { read_section(key, value, member); });

@@ -62,13 +62,6 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string upper_case(std::string text) {
-  for (char& c : text) {
-    c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  }
-  return text;
-}
-
 void split(std::string_view text, Words& words) {
   words.clear();
   for (auto at = text.begin(); at != text.end();) {

@@ -8,6 +8,7 @@
 
 #include "codec/base/error.h"
 #include "codec/base/file_system.h"
+#include "codec/base/letter_case.h"
 
 // Text from the host, as numbered lines and their words.
 namespace arclog::bsds {
@@ -42,7 +43,7 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string_view trim(std::string_view text);
-std::string upper_case(std::string text);
+
 /// Replaces `words` by those of `text`.
 void split(std::string_view text, Words& words);
 /// The words of `text`, with one blank between each two.

@@ -237,7 +237,7 @@ std::optional<Time> parse_time(std::string_view text) {
   if (text.size() == 14 && std::ranges::all_of(text, is_digit)) {
     return parse_deck_time(text);
   }
-  const std::string upper = upper_case(std::string(trim(text)));
+  const std::string upper = upper_case(trim(text));
   TimeScanner in(upper);
   const chrono::year year = in.year();
   if (in.skip(".")) {
@@ -256,7 +256,7 @@ std::optional<Time> parse_time(std::string_view text) {
 }
 
 LogPoint parse_log_point(std::string_view text, Edge edge) {
-  const std::string upper = upper_case(std::string(text));
+  const std::string upper = upper_case(text);
   const auto digits = [](std::string_view value) { return after(value, "0X").value_or(value); };
   if (const auto value = after(upper, "LRSN:")) {
     if (const std::optional<Lrsn> lrsn = parse_lrsn(digits(*value), edge)) {

@@ -64,7 +64,7 @@ void check_coding(const Line& line, std::string_view word) {
   if (contains(line.text.substr(0, end), "\t")) {
     fail_at(line.number, "DSNJU003 does not take a tab for a blank. Use blanks");
   }
-  if (upper_case(std::string(word)) != word) {
+  if (upper_case(word) != word) {
     fail_at(line.number, "DSNJU003 takes upper case only");
   }
 }

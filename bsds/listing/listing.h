@@ -2,7 +2,7 @@
 
 #include "bsds/inventory.h"
 
-// DSNJU004 print log map listings. docs/bsds.md says which parts of the layout rest on real
+// DSNJU004 print log map listings. docs/verified.md says which parts of the layout rest on real
 // samples and which are recalled.
 namespace arclog::bsds {
 

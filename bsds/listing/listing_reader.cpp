@@ -92,7 +92,7 @@ void read_maps(std::span<const Line> lines, Inventory& inventory) {
 }  // namespace
 
 Inventory read_listing(std::string text) {
-  text = hide_passwords(upper_case(std::move(text)));
+  text = hide_passwords(upper_case(text));
   Inventory inventory;
   std::vector<Line> lines;
   for_each_line(text, [&](const Line& line) {

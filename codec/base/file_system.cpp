@@ -85,6 +85,17 @@ struct stat Descriptor::status() const {
   return status;
 }
 
+bool Descriptor::write(Bytes bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = files_.write(number_, bytes);
+    if (count < 0 && errno != EINTR) {
+      return false;
+    }
+    bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  }
+  return true;
+}
+
 bool Descriptor::close() { return number_ < 0 || files_.close(std::exchange(number_, -1)) == 0; }
 
 }  // namespace arclog

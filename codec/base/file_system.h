@@ -59,6 +59,8 @@ class Descriptor {
 
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] struct stat status() const;
+  /// Writes them all, or is false with errno.
+  [[nodiscard]] bool write(Bytes bytes) const;
   /// False, with errno, if a late write error shows.
   bool close();
 

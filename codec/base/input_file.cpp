@@ -76,10 +76,17 @@ size_t InputFile::read(MutableBytes into) {
          });
 }
 
+void require_size(u64 size, u64 limit) {
+  if (size > limit) {
+    throw Error(Fault::usage, fmt::format("it is larger than the limit of {} MiB", limit / kMiB));
+  }
+}
+
 std::string InputFile::read_all(size_t limit) {
   std::string all;
-  for (size_t wanted = ranges_ ? ranges_->size() + 1 : 64 * kKiB; wanted <= limit + 1;
+  for (size_t wanted = ranges_ ? ranges_->size() + 1 : 64 * kKiB;;
        wanted = std::min(2 * wanted, std::max(wanted, limit) + 1)) {
+    require_size(wanted - 1, limit);
     const size_t done = all.size();
     all.resize(wanted);
     all.resize(done + read(mutable_bytes_of(all).subspan(done)));
@@ -87,7 +94,6 @@ std::string InputFile::read_all(size_t limit) {
       return all;
     }
   }
-  throw Error(Fault::usage, fmt::format("it is larger than the limit of {} MiB", limit / kMiB));
 }
 
 Bytes InputFile::peek(size_t size) {

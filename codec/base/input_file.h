@@ -6,6 +6,9 @@
 
 namespace arclog {
 
+/// Fault::usage if a file that is read whole is past its limit.
+void require_size(u64 size, u64 limit);
+
 /// A file, a pipe or a device, open for reading. Its errors do not repeat its name.
 class InputFile final : public Source {
  public:

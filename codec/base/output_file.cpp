@@ -88,16 +88,10 @@ bool OutputFile::is(const InputFile& input) const {
 }
 
 void OutputFile::write(Bytes bytes) {
-  const u64 start = written_;
-  while (!bytes.empty()) {
-    const ssize_t count = files_.write(file_.number(), bytes);
-    if (count < 0 && errno != EINTR) {
-      throw_errno("write " + path_.string());
-    }
-    const auto done = static_cast<size_t>(std::max<ssize_t>(count, 0));
-    written_ += done;
-    bytes = bytes.subspan(done);
+  if (!file_.write(bytes)) {
+    throw_errno("write " + path_.string());
   }
+  const u64 start = std::exchange(written_, written_ + bytes.size());
   if (durable() && durability_ != Durability::cached && written_ - start >= kMiB / 4) {
     // Starts the disk now, so that the final fsync has little left to wait for. It reports errors.
     sync_file_range(file_.number(), static_cast<off_t>(start), static_cast<off_t>(written_ - start),

@@ -27,12 +27,8 @@ SpoolSpace::Segment SpoolSpace::store(Bytes bytes) {
     }
   }
   const Segment segment{std::exchange(end_, end_ + bytes.size()), bytes.size()};
-  while (!bytes.empty()) {
-    const ssize_t count = files_.write(file_->number(), bytes);
-    if (count < 0 && errno != EINTR) {
-      throw_errno("write to " + folder.string() + ", which TMPDIR sets");
-    }
-    bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  if (!file_->write(bytes)) {
+    throw_errno("write to " + folder.string() + ", which TMPDIR sets");
   }
   return segment;
 }

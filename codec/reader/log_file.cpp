@@ -230,10 +230,7 @@ std::string LogFile::read_all(size_t limit) {
    public:
     explicit Text(size_t most) : most_(most) {}
     void write(Bytes bytes) override {
-      if (bytes.size() > most_ - text.size()) {
-        throw Error(Fault::usage,
-                    fmt::format("it is larger than the limit of {} MiB", most_ / kMiB));
-      }
+      require_size(text.size() + bytes.size(), most_);
       text.append(bytes.begin(), bytes.end());
     }
     std::string text;
@@ -243,6 +240,9 @@ std::string LogFile::read_all(size_t limit) {
   };
   if (!compressed_) {
     return input_.read_all(limit);
+  }
+  if (const RangeSource* ranges = input_.ranges()) {
+    require_size(Archive(*ranges, workers_.pool).summary().size, limit);
   }
   Text all(limit);
   decompress(input_, all);

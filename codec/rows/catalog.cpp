@@ -6,6 +6,7 @@
 
 #include "codec/base/code_page.h"
 #include "codec/base/error.h"
+#include "codec/base/letter_case.h"
 #include "codec/framing/ibmi/entry.h"
 #include "codec/rows/csv_table.h"
 
@@ -17,15 +18,9 @@ using CsvRow = CsvTable::Row;
 constexpr u32 kBitData = 65535;
 constexpr i64 kLongestColumn = 32767;
 
-std::string upper(std::string_view text) {
-  std::string word(text);
-  std::ranges::transform(word, word.begin(), [](u8 c) { return std::toupper(c); });
-  return word;
-}
-
 u32 optional_number(const CsvRow& row, std::string_view column, i64 most) {
   const std::string_view cell = row.text(column);
-  return cell.empty() || cell == "-" || upper(cell) == "NULL"
+  return cell.empty() || cell == "-" || upper_case(cell) == "NULL"
              ? 0
              : static_cast<u32>(row.number(column, 0, most));
 }
@@ -118,11 +113,11 @@ void settle_luw(const CsvRow& row, Column& column) {
 
 Column column_of(const CsvRow& row, Family family, Table& table) {
   Column column{.name = std::string(row.text("NAME")),
-                .type_name = upper(row.text("COLTYPE")),
+                .type_name = upper_case(row.text("COLTYPE")),
                 .scale = optional_number(row, "SCALE", 255),
                 .ccsid = optional_number(row, "CCSID", kBitData),
                 .key_order = optional_number(row, "KEYSEQ", 255)};
-  const std::string nulls = upper(row.text("NULLS"));
+  const std::string nulls = upper_case(row.text("NULLS"));
   if (column.name.empty() || (nulls != "Y" && nulls != "N" && nulls != "YES" && nulls != "NO")) {
     row.fail(column.name.empty() ? "NAME is empty"
                                  : fmt::format("NULLS is '{}', not Y or N", row.text("NULLS")));
@@ -146,7 +141,7 @@ Column column_of(const CsvRow& row, Family family, Table& table) {
     settle_luw(row, column);
   }
   if (column.type == Type::text &&
-      (column.ccsid == kBitData || upper(row.text("FOREIGNKEY")) == "B")) {
+      (column.ccsid == kBitData || upper_case(row.text("FOREIGNKEY")) == "B")) {
     column.type = Type::bits;
   } else if (column.type == Type::text && column.ccsid == 0) {
     table.refusal =
@@ -157,9 +152,9 @@ Column column_of(const CsvRow& row, Family family, Table& table) {
     table.refusal = fmt::format(
         "its column {} is a binary number with decimals, which arclog does not read", column.name);
   }
-  if (!row.text("EDPROC").empty() || upper(row.text("FLDPROC")) == "Y") {
+  if (!row.text("EDPROC").empty() || upper_case(row.text("FLDPROC")) == "Y") {
     table.refusal = "an edit or field procedure encodes its rows";
-  } else if (upper(row.text("COMPRESS")) == "H") {
+  } else if (upper_case(row.text("COMPRESS")) == "H") {
     table.refusal = "its rows are Huffman-coded, which arclog cannot expand";
   }
   return column;
@@ -170,7 +165,7 @@ u64 journalled_object(const CsvRow& row) {
   for (const std::string_view column : {"TBNAME", "TBCREATOR"}) {
     const std::string_view cell = row.text(column);
     const std::string name =
-        fmt::format("{:{}}", cell.starts_with('"') ? cell : upper(cell), ibmi::kNameSize);
+        fmt::format("{:{}}", cell.starts_with('"') ? cell : upper_case(cell), ibmi::kNameSize);
     if (cell.empty() || name.size() > ibmi::kNameSize) {
       row.fail(fmt::format("{} must be the system name of the {}, of 1 to 10 characters", column,
                            column == "TBNAME" ? "file" : "library"));
@@ -220,9 +215,9 @@ Table table_of(const CsvRow& row, const CsvTable& csv, Family family,
           .ids = object,
           .from = point("FROM", false),
           .to = point("TO", true),
-          .format = !csv.has("FORMAT")                           ? Table::Format::unknown
-                    : upper(row.text("FORMAT")).starts_with('R') ? Table::Format::reordered
-                                                                 : Table::Format::basic,
+          .format = !csv.has("FORMAT")                                ? Table::Format::unknown
+                    : upper_case(row.text("FORMAT")).starts_with('R') ? Table::Format::reordered
+                                                                      : Table::Format::basic,
           .part_pages = optional_number(row, "PARTPAGES", 0xFFFF'FFFF),
           .altered = parsers.time(altered)};
 }

@@ -28,6 +28,11 @@ enum class Type : u8 {
   opaque
 };
 
+/// Whether its values are given as hexadecimal digits.
+inline bool is_hexadecimal(Type type) {
+  return type == Type::binary || type == Type::bits || type == Type::rowid;
+}
+
 struct Column {
   std::string name;
   std::string type_name;

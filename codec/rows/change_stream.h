@@ -23,6 +23,9 @@ struct StreamRequest {
 /// Logs whose rows cannot be read together are Fault::usage.
 Family family_of_rows(const reader::Logs& logs);
 
+/// Members' logs that one command archived start and end within this of each other.
+inline constexpr std::chrono::minutes kTogether(1);
+
 /// The last whole record that was read of a log.
 struct LogEnd {
   const reader::Log* log = nullptr;

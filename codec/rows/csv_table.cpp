@@ -8,6 +8,7 @@
 
 #include "codec/base/error.h"
 #include "codec/base/io.h"
+#include "codec/base/letter_case.h"
 
 namespace arclog::rows {
 namespace {
@@ -60,7 +61,7 @@ std::string_view take_line(std::string_view& text) {
 
 Cells in_upper_case(Cells cells) {
   for (std::string& cell : cells) {
-    std::ranges::transform(cell, cell.begin(), [](u8 c) { return std::toupper(c); });
+    cell = upper_case(cell);
   }
   return cells;
 }

@@ -46,7 +46,7 @@ comparison() {
 
 bench_codec() {
   make_inputs "$inputs"
-  comparison "$inputs"/{db2z-extended,db2z-basic,db2z-1mib,wal-oltp,wal-text,wal-images,wal-load}
+  comparison "$inputs"/{db2z-extended,db2z-basic,db2z-1mib,wal-oltp,wal-text,wal-rows,wal-images,wal-load}
 
   rm -f "${work:?}"/*
   cp "$inputs/db2z-256mib" "$work/large"

@@ -40,6 +40,15 @@ SQL
   pg_bench -n -M prepared -c 8 -t 9000 -f invoice.sql
 }
 
+# Page images of those invoices and of their indexes.
+wal_rows() {
+  wal_text
+  pg_bench -n -M prepared -c 8 -t 16000 -f invoice.sql
+  pg_forget
+  pg_sql -c 'update invoice set amount = 0 where id % 40 = 0' -c checkpoint \
+    -c 'update invoice set amount = 1 where id % 50 = 1'
+}
+
 with_control() {
   "$@"
   cp data/global/pg_control archive
@@ -53,7 +62,7 @@ make_inputs() {
     read -r name size dialect <<<"$name"
     [[ -f $1/db2z-$name ]] || make-sample "$1/db2z-$name" "$size" 1 "$dialect"
   done
-  for name in oltp text images load; do
+  for name in oltp text rows images load; do
     [[ ! -d $1/segments-$name ]] || continue
     record_wal "$1/segments-$name" 16 with_control "wal_$name"
     segments=("$1/segments-$name"/0*)

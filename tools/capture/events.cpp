@@ -72,12 +72,8 @@ class EventFile final : public Sink {
  private:
   void send(Bytes bytes) {
     sent_ += bytes.size();
-    while (!bytes.empty()) {
-      const ssize_t count = files_.write(file_.number(), bytes);
-      if (count < 0 && errno != EINTR) {
-        throw_errno("write events");
-      }
-      bytes = bytes.subspan(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+    if (!file_.write(bytes)) {
+      throw_errno("write events");
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "codec/base/checksum.h"
+#include "codec/rows/change_stream.h"
 
 namespace arclog::capture {
 namespace {
@@ -36,8 +37,6 @@ Rba position_at(const reader::Log& log, Lrsn clock) {
 
 void begin_history(const reader::Logs& logs, const std::optional<std::variant<Rba, Lrsn>>& after,
                    State& state) {
-  // Logs that one command archived start about together.
-  constexpr std::chrono::minutes kTogether(1);
   const reader::Log& log = logs.all().front();
   state.is_group = log.plan().member != 0;
   std::optional<Range<Lrsn>> clocks;
@@ -47,7 +46,7 @@ void begin_history(const reader::Logs& logs, const std::optional<std::variant<Rb
   const auto [earliest, latest] = clocks.value_or(Range<Lrsn>{});
   const auto before = [](Rba point) { return Seq{std::max(point, Rba{0, 1}) - 1, 1}; };
   state.all_from = before(state.is_group ? Seq::of(latest).point : log.rbas().first);
-  state.first = state.is_group && latest.time() - earliest.time() < kTogether
+  state.first = state.is_group && latest.time() - earliest.time() < rows::kTogether
                     ? before(Seq::of(earliest).point)
                     : state.all_from;
   if (after) {

@@ -26,7 +26,7 @@ std::vector<rows::Column> columns_of(const Versions& versions) {
 std::string free_prefix(const std::vector<rows::Column>& columns) {
   std::set<std::string> names;
   for (const rows::Column& column : columns) {
-    names.insert(bsds::upper_case(column.name));
+    names.insert(upper_case(column.name));
   }
   std::string prefix = "X";
   while (std::ranges::any_of(names,
@@ -41,10 +41,10 @@ void name_columns(Registration& it, const std::vector<rows::Column>& columns, Se
   std::set<std::string> taken{"IBMSNAP_COMMITSEQ", "IBMSNAP_INTENTSEQ", "IBMSNAP_OPERATION",
                               "ARCLOG_ABSENT"};
   for (const Registration::Columns& names : it.columns) {
-    taken.insert({bsds::upper_case(names.value), bsds::upper_case(names.before)});
+    taken.insert({upper_case(names.value), upper_case(names.before)});
   }
   const auto free_name = [&](std::string name) {
-    while (!taken.insert(bsds::upper_case(name)).second) {
+    while (!taken.insert(upper_case(name)).second) {
       name += '_';
     }
     return name;

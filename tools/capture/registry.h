@@ -10,10 +10,6 @@ std::vector<Registration> register_tables(Store& store, State& state, const rows
                                           const std::vector<bool>& wanted,
                                           const std::function<void(const std::string&)>& note);
 
-inline bool is_hexadecimal(rows::Type type) {
-  return type == rows::Type::binary || type == rows::Type::bits || type == rows::Type::rowid;
-}
-
 /// A decimal is text, since SQLite's numbers would round it.
 inline std::string_view sqlite_type(rows::Type type) {
   return type == rows::Type::integer    ? "INTEGER"

@@ -12,6 +12,8 @@ namespace arclog::cli {
 /// To standard output.
 void print(Context& context, std::string_view text);
 std::string json_text(const nlohmann::ordered_json& json);
+/// Null for an empty text.
+nlohmann::ordered_json or_null(const std::string& text);
 void print_json(Context& context, const nlohmann::ordered_json& json);
 /// One line to standard error, after the program's name.
 void complain(Context& context, std::string_view message);

@@ -50,6 +50,21 @@ std::string table_cell(std::string_view text) {
   return cell;
 }
 
+/// By name, the options that many commands share with one meaning.
+std::map<std::string_view, cli::Option> common_options(Commands commands) {
+  constexpr size_t kMany = 4;
+  std::map<std::pair<std::string_view, std::string_view>, size_t> uses;
+  std::map<std::string_view, cli::Option> common;
+  for (const cli::Command& command : commands) {
+    for (const cli::Option& option : command.options) {
+      if (++uses[{option.name, option.help}] == kMany) {
+        common.emplace(option.name, option);
+      }
+    }
+  }
+  return common;
+}
+
 }  // namespace
 
 std::string page_name(const cli::Command& command) {
@@ -92,34 +107,24 @@ none means all. Folders are searched with their subfolders, and files in them th
 {}When one of several files fails, the others go on, and the exit code is the highest.
 )",
       cli::kExitCodes);
-  // An option that many commands share is explained once.
-  std::map<std::pair<std::string, std::string_view>, size_t> uses;
-  for (const cli::Command& command : commands) {
-    for (const cli::Option& option : command.options) {
-      ++uses[{spelling(option), option.help}];
-    }
-  }
-  constexpr size_t kMany = 4;
+  const std::map<std::string_view, cli::Option> common = common_options(commands);
   constexpr std::string_view kTable = "\n| Option | Effect |\n|---|---|\n";
-  const auto row = [](std::string_view name, std::string_view help) {
-    return fmt::format("| `{}` | {} |\n", table_cell(name), table_cell(help));
+  const auto row = [](const cli::Option& option) {
+    return fmt::format("| `{}` | {} |\n", table_cell(spelling(option)), table_cell(option.help));
   };
   page += fmt::format("\n## Common options\n{}", kTable);
-  std::map<std::string, std::string_view> common;
-  for (const auto& [option, count] : uses) {
-    if (count >= kMany && common.insert(option).second) {
-      page += row(option.first, option.second);
-    }
+  for (const auto& [name, option] : common) {
+    page += row(option);
   }
   for (const cli::Command& command : commands) {
     std::vector<std::string> shared;
     std::string own;
     for (const cli::Option& option : command.options) {
-      if (const auto found = common.find(spelling(option));
-          found != common.end() && found->second == option.help) {
+      if (const auto found = common.find(option.name);
+          found != common.end() && found->second.help == option.help) {
         shared.push_back(fmt::format("`--{}`", option.name));
       } else {
-        own += row(spelling(option), option.help);
+        own += row(option);
       }
     }
     page += fmt::format("\n## {}\n\n`{}`: {}.", command.name, command.usage(), command.summary);

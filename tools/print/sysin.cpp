@@ -54,8 +54,7 @@ std::string statements_of(std::string_view text, std::vector<size_t>& lines) {
     const bool is_card =
         line.text.size() <= kColumns + 8 &&
         std::ranges::all_of(line.text.substr(std::min(line.text.size(), kColumns)), bsds::is_digit);
-    std::string card =
-        bsds::upper_case(std::string(is_card ? line.text.substr(0, kColumns) : line.text));
+    std::string card = upper_case(is_card ? line.text.substr(0, kColumns) : line.text);
     if (card.starts_with("//") || card.starts_with("/*")) {
       inside = card.starts_with("//SYSIN ") || (inside && card.starts_with("//*"));
     } else if (inside && !card.starts_with('*')) {
@@ -146,7 +145,7 @@ bool read_criterion(const Keyword& word, Criteria& criteria) {
 }  // namespace
 
 std::optional<u64> parse_hex(std::string_view text, size_t digits) {
-  std::string word = bsds::upper_case(std::string(text));
+  std::string word = upper_case(text);
   if (word.starts_with("0X") ||
       (word.starts_with("X'") && word.size() > 2 && word.ends_with('\''))) {
     word = word.substr(2, word.size() - (word[0] == 'X' ? 3 : 2));

@@ -148,8 +148,7 @@ void SqlWriter::add_literal(Text& text, const rows::Column& column, const Row& r
                             size_t at) const {
   const std::string_view value = row[at];
   const Dialect dialect = options_.dialect;
-  const bool is_hex =
-      column.type == Type::binary || column.type == Type::bits || column.type == Type::rowid;
+  const bool is_hex = is_hexadecimal(column.type);
   if (row.state(at) != Row::State::value) {
     text << "NULL";
   } else if ((column.type == Type::integer &&

@@ -274,7 +274,7 @@ Thresholds Thresholds::parse(std::string_view toml,
     } else if (setting.path() == "least_units") {
       thresholds.least_units = setting.number(kLargest);
     } else if (keys.size() == 3 && keys[0] == "plans"
-                   ? !read_limit(setting, thresholds.plans[bsds::upper_case(keys[1])])
+                   ? !read_limit(setting, thresholds.plans[upper_case(keys[1])])
                    : keys.size() != 1 || !read_limit(setting, thresholds.all)) {
       setting.fail("is no threshold. See 'arclog standards --help'");
     }

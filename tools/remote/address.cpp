@@ -15,7 +15,7 @@ constexpr const char* kUnfinished =
     "a connection string needs a colon and a path after its parameters";
 
 bool names_secret(std::string_view key) {
-  const std::string upper = bsds::upper_case(std::string(key));
+  const std::string upper = upper_case(key);
   return !upper.ends_with("_FILE") &&
          std::ranges::any_of(
              std::array{"PASS", "SECRET", "KEY", "TOKEN", "SAS", "CREDENTIAL", "CONNECTION_STRING"},

@@ -35,13 +35,13 @@ RbaSet coverage(const Track& track) {
 }
 
 bool Log::answers_to(const std::string& word) const {
-  const std::string wanted = bsds::upper_case(word);
+  const std::string wanted = upper_case(word);
   const auto is_part = [&](const std::string& prefix) {
-    const std::string whole = bsds::upper_case(prefix);
+    const std::string whole = upper_case(prefix);
     return bsds::contains("." + whole + ".", "." + wanted + ".") ||
-           bsds::upper_case(source) + "/" + whole == wanted;
+           upper_case(source) + "/" + whole == wanted;
   };
-  return wanted == bsds::upper_case(label) || word == source ||
+  return wanted == upper_case(label) || word == source ||
          (member != 0 && wanted == fmt::format("MEMBER{}", member)) ||
          std::ranges::any_of(prefixes, is_part);
 }

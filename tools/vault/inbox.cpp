@@ -27,7 +27,7 @@ constexpr std::string_view kUnfinished = "unfinished";
 
 bool is_temporary(const std::string& name) {
   constexpr std::array kSigns{".TMP", "_TMP", ".TEMP", "_TEMP", ".PART", ".FILEPART", "~"};
-  const std::string upper = bsds::upper_case(name);
+  const std::string upper = upper_case(name);
   // A data set's own qualifiers may be anything.
   const std::optional<bsds::DataSetName> own = bsds::DataSetName::parse(upper);
   return name[0] == '.' || upper.starts_with("TMP.") ||

@@ -11,8 +11,7 @@ namespace {
 constexpr size_t kMostTried = 3;
 
 bool may_be_listing(const Stored& file) {
-  const std::optional<bsds::DataSetName> name =
-      bsds::DataSetName::parse(bsds::upper_case(file.name));
+  const std::optional<bsds::DataSetName> name = bsds::DataSetName::parse(upper_case(file.name));
   return file.series.family == Family::none && !wal::SegmentName::leading(file.name) &&
          !wal::history_timeline(file.name) &&
          !(name && (name->numbered('B') || name->numbered('C'))) &&
@@ -39,8 +38,8 @@ bsds::Inventory newest_listings(const Contents& contents, const bsds::TextForm& 
       bool suspect = true;
       try {
         std::string text = read_original(files, file->path, pool);
-        suspect = bsds::contains(bsds::upper_case(file->name), "DSNJU004") ||
-                  bsds::contains(text, "LOG MAP");
+        suspect =
+            bsds::contains(upper_case(file->name), "DSNJU004") || bsds::contains(text, "LOG MAP");
         for (bsds::Bsds& map : bsds::parse_bsds(std::move(text), form)) {
           const std::string label = map.label();
           if (!newest.contains(label) || recency(newest[label].first) <= recency(map)) {

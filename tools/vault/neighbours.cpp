@@ -24,11 +24,10 @@ std::optional<Stored> search(const Vault& vault, const Stored& file, bool before
   const std::string start = file.series.prefix.substr(0, file.series.prefix.find('*'));
   std::erase_if(names, [&](const std::string& name) {
     return !name.ends_with(kArchiveSuffix) ||
-           (file.series.family == Family::db2z
-                ? !bsds::upper_case(name).starts_with(bsds::upper_case(start))
-                : file.series.family == Family::wal &&
-                      !wal::SegmentName::parse(
-                          name.substr(0, name.size() - kArchiveSuffix.size())));
+           (file.series.family == Family::db2z ? !upper_case(name).starts_with(upper_case(start))
+                                               : file.series.family == Family::wal &&
+                                                     !wal::SegmentName::parse(name.substr(
+                                                         0, name.size() - kArchiveSuffix.size())));
   });
   std::ranges::sort(names, std::greater());
   size_t read = 0;

@@ -55,7 +55,7 @@ std::pair<std::string, std::optional<u64>> split_point(const std::string& text) 
   u64 number = 0;
   const auto [end, problem] =
       std::from_chars(text.data() + colon + 1, text.data() + text.size(), number);
-  return {bsds::upper_case(text.substr(0, colon)),
+  return {upper_case(text.substr(0, colon)),
           colon != std::string::npos && problem == std::errc{} && *end == 0 ? std::optional(number)
                                                                             : std::nullopt};
 }

@@ -82,7 +82,7 @@ Stored::Stored(Path where, std::string from, container::Summary what)
 }
 
 bool Stored::companion() const {
-  const std::string upper = bsds::upper_case(name);
+  const std::string upper = upper_case(name);
   const std::string type = Path(upper).extension();
   return series.family == Family::none &&
          (wal::SegmentName::leading(name) || wal::history_timeline(name) || type == ".TXT" ||
@@ -91,7 +91,7 @@ bool Stored::companion() const {
 }
 
 bsds::DataSetName Stored::goes_with() const {
-  const std::string upper = bsds::upper_case(name);
+  const std::string upper = upper_case(name);
   for (const std::string_view qualifier : bsds::split_at(upper, '.')) {
     const auto start = bsds::DataSetName::parse({upper.data(), qualifier.end()});
     if (start && (start->numbered('A') || start->numbered('B') || start->numbered('C'))) {

@@ -2,7 +2,8 @@
 
 #include "codec/framing/log_record.h"
 
-// IBM i journal entries, in two export formats. docs/ibmi.md gives the evidence for each offset.
+// IBM i journal entries, in two export formats. docs/verified.md gives the evidence for each
+// offset.
 namespace arclog::ibmi {
 
 inline constexpr size_t kNameSize = 10;

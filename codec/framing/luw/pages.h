@@ -3,7 +3,7 @@
 #include "codec/framing/entry_framing.h"
 #include "codec/framing/luw/record.h"
 
-// The pages of a log file. IBM does not document them: docs/luw.md gives the source.
+// The pages of a log file. IBM does not document them: docs/verified.md gives the source.
 namespace arclog::luw {
 
 inline constexpr u32 kPageSize = 4096;

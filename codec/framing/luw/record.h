@@ -2,7 +2,7 @@
 
 #include "codec/framing/log_record.h"
 
-// Db2 LUW log records. docs/luw.md gives the evidence for each offset.
+// Db2 LUW log records. docs/verified.md gives the evidence for each offset.
 namespace arclog::luw {
 
 enum HeaderField : u8 { kLength = 0, kType = 4, kFlags = 6, kLsn = 8, kFlush = 16 };

@@ -137,6 +137,32 @@ TEST_F(Transfer, LabelsGiveTheNameAndTheVolume) {
   EXPECT_THAT(expect(2, {"print", "two.aws"}).errors, HasSubstr("2 archive logs"));
 }
 
+TEST_F(Transfer, NoNameInAFileWritesOutsideItsFolder) {
+  const std::string escape = "../ESCAPED.A00047";
+  system.write("logs");
+  write_file("logs/stored.arcz", compressed(bytes, {.name = escape}));
+  write_file("logs/tape", tape({{escape, bytes}}));
+  write_file("logs/sent", xmit(bytes, {"../", "/ESCAPED"}));
+  write_text("member.txt", replaced(subsystem("DB1A", 1).listing(), "DB1A", "../ESC"));
+  write_text("bsds.txt", replaced(system.listing(), "DB2P.BSDS01", "/../ESC.BSDS01"));
+  import(system.listing());
+  json inventory = json::parse(read_text("inv.json"));
+  inventory["members"][0]["member"] = escape;
+  write_text("inv.json", inventory.dump());
+  fs::create_directory("out");
+  offload({"logs"});
+  const std::set<std::string> before = listing();
+
+  expect(0, {"decompress", "logs/stored.arcz", "-o", "out"});
+  vault(0, {"restore", "-o", "out"});
+  for (const char* map : {"member.txt", "bsds.txt", "inv.json"}) {
+    expect(3, {"dr-prep", "--bsds", map, "--archives", "logs", "-o", "out"});
+  }
+  vault(0, {"expire", "--keep-count", "1", "--no-floor", "--deck", "out"});
+  EXPECT_EQ(listing(), before);
+  EXPECT_TRUE(read_file("out/stored") == bytes);
+}
+
 TEST_F(Transfer, AMistakeInSendingIsNamed) {
   CodePage page("IBM1047");
   const std::string utf8 = page.decode(bytes).value_or("");

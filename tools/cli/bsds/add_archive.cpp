@@ -21,7 +21,7 @@ int add_archive(const Arguments& arguments, Context& context) {
     if (files.size() != 1) {
       throw Error(Fault::usage, "--dsname goes with one archive file");
     }
-    files[0].name = bsds::DataSetName::of(bsds::upper_case(arguments.text(kDsname))).text();
+    files[0].name = bsds::DataSetName::of(upper_case(arguments.text(kDsname))).text();
     files[0].named_by_label = false;
   }
   Edit edit(arguments, context);

@@ -43,7 +43,7 @@ bsds::RecoveryRequest read_request(const Arguments& arguments, Context& context)
   }
   for (const std::string& names : arguments.all(kQuiesced)) {
     for (const std::string_view name : bsds::split_at(names, ',')) {
-      request.quiesced.insert(bsds::upper_case(std::string(name)));
+      request.quiesced.insert(upper_case(name));
     }
   }
   return request;
@@ -69,9 +69,8 @@ Json describe(const bsds::MemberPlan& member) {
   for (const bsds::OpenUnit& unit : member.units) {
     units.push_back(to_string(unit.urid));
   }
-  const std::string record = bsds::restart_record(member);
   return {{"member", member.listed->label()},
-          {"restart", record.empty() ? Json() : Json(record)},
+          {"restart", or_null(bsds::restart_record(member))},
           {"recovery_point", to_string(member.point)},
           {"end_rba", to_string(member.log_end)},
           {"checkpoint_rba", to_string(member.checkpoint.begin)},

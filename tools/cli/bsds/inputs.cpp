@@ -16,17 +16,18 @@ bsds::TextForm text_form(const Arguments& arguments) {
 }
 
 /// Calls `parse` with the file's bytes.
-auto parse_file(const std::string& path, Context& context, auto parse) {
+auto parse_file(const std::string& path, Context& context, auto parse,
+                size_t limit = bsds::kMaxTextSize) {
   const Operand operand{path};
   return concerning(operand.label(), [&] {
     const std::unique_ptr<InputFile> input = operand.open(context);
-    return parse(LogFile(*input, operand.name(), {context.pool}).read_all(bsds::kMaxTextSize));
+    return parse(LogFile(*input, operand.name(), {context.pool}).read_all(limit));
   });
 }
 
 std::string word(const Arguments& arguments, const Option& option, bool (*valid)(std::string_view),
                  std::string_view rule) {
-  std::string value = bsds::upper_case(arguments.text(option));
+  std::string value = upper_case(arguments.text(option));
   if (arguments.has(option) && !valid(value)) {
     throw Error(Fault::usage,
                 fmt::format("--{} takes {}, not '{}'", option.name, rule, arguments.text(option)));
@@ -40,6 +41,14 @@ std::string read_text(const std::string& path, const Arguments& arguments, Conte
   const bsds::TextForm form = text_form(arguments);
   return parse_file(path, context,
                     [&](std::string bytes) { return bsds::decode(std::move(bytes), form); });
+}
+
+std::string read_toml(const Option& option, const Arguments& arguments, Context& context) {
+  const auto nonempty = [](std::string bytes) {
+    require(!bytes.empty(), "it is empty. Leave the option out for the defaults");
+    return bytes;
+  };
+  return arguments.has(option) ? parse_file(arguments.text(option), context, nonempty, kMiB) : "";
 }
 
 bsds::Inventory read_maps(std::span<const std::string> paths, const Arguments& arguments,
@@ -99,9 +108,8 @@ std::vector<std::string> archive_folders(const Arguments& arguments, Context& co
 }
 
 bsds::Site read_site(const Arguments& arguments, Context& context) {
-  bsds::Site site = arguments.has(kSite)
-                        ? parse_file(arguments.text(kSite), context, bsds::parse_site)
-                        : bsds::Site();
+  const std::string toml = read_toml(kSite, arguments, context);
+  bsds::Site site = concerning(arguments.text(kSite), [&] { return bsds::parse_site(toml); });
   if (arguments.has(kMaxarch)) {
     site.maxarch = arguments.size(kMaxarch, 0);
     if (site.maxarch < bsds::kLeastMaxarch) {
@@ -129,7 +137,7 @@ bsds::Console read_messages(std::span<const std::string> paths, const Arguments&
   for (const std::string& path : paths) {
     const size_t known = console.problems.size();
     std::string text = read_text(path, arguments, context);
-    if (!bsds::contains(bsds::upper_case(text), "DSNJ003I")) {
+    if (!bsds::contains(upper_case(text), "DSNJ003I")) {
       throw Error(Fault::damaged,
                   path + ": this is no Db2 archive log, and holds no DSNJ003I message");
     }

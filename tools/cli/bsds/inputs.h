@@ -30,6 +30,9 @@ inline constexpr Option kCopy{"copy", 0, "1|2", "the copy that they belong to"};
 /// A file from the host, decoded as --encoding and --lrecl say.
 std::string read_text(const std::string& path, const Arguments& arguments, Context& context);
 
+/// The bytes of the settings file that an option names, or none.
+std::string read_toml(const Option& option, const Arguments& arguments, Context& context);
+
 /// The log maps of all these listings and inventories, or the one that --member names.
 bsds::Inventory read_maps(std::span<const std::string> paths, const Arguments& arguments,
                           Context& context);

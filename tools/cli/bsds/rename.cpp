@@ -10,7 +10,7 @@ constexpr Option kFrom{"from", 0, "PREFIX",
 constexpr Option kTo{"to", 0, "PREFIX", "give them this one"};
 
 std::string prefix(const Arguments& arguments, const Option& option) {
-  std::string text = bsds::upper_case(arguments.text(option));
+  std::string text = upper_case(arguments.text(option));
   if (text.ends_with('.')) {
     text.pop_back();
   }

@@ -22,7 +22,7 @@ constexpr Option kRefreshed{"refreshed", 0, "POINT",
                             "the target was loaded as of this RBA, LRSN or COMMITSEQ, or 'end'"};
 
 std::optional<capture::Seq> refresh_point(const std::string& text, bool is_group) {
-  const std::string word = bsds::upper_case(text);
+  const std::string word = upper_case(text);
   if (const std::optional<capture::Seq> seq = capture::parse_seq(word); seq || word == "END") {
     return seq;
   }
@@ -91,9 +91,6 @@ int status(const Arguments& arguments, Context& context) {
       inactive.push_back(it.table.label());
     }
   }
-  const auto or_null = [](const std::string& text) {
-    return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
-  };
   nlohmann::ordered_json json{{"synchpoint", to_string(point)},
                               {"synchtime", or_null(time)},
                               {"last_commit", or_null(committed)},

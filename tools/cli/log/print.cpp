@@ -28,7 +28,7 @@ constexpr Option kLimit{"limit", 'n', "N", "stop after N records"};
 u64 read_id(const std::string& word, const Option& option, Family family) {
   const bool is_code = &option == &kType || &option == &kSubtype;
   if (family == Family::ibmi && is_code && word.size() <= 2) {
-    const std::string letters = bsds::upper_case(word);
+    const std::string letters = upper_case(word);
     return u64{static_cast<u8>(letters[0])} << (8 * (letters.size() - 1)) |
            static_cast<u8>(letters.back());
   }

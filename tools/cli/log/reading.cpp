@@ -31,7 +31,7 @@ print::Clock clock_of(const Arguments& arguments, const bsds::Inventory& invento
   std::optional<Lrsn> delta =
       inventory.empty() ? Lrsn{} : inventory[0].clock_delta.value_or(Lrsn{});
   if (arguments.has(kDelta)) {
-    delta = bsds::parse_lrsn(bsds::upper_case(arguments.text(kDelta)), bsds::Edge::start);
+    delta = bsds::parse_lrsn(upper_case(arguments.text(kDelta)), bsds::Edge::start);
   }
   if (!delta) {
     throw Error(Fault::usage, "--delta takes the 12 or 20 hexadecimal digits that DSNJU004 prints");
@@ -89,8 +89,7 @@ std::vector<Rba> Reading::units() {
 }
 
 rows::BodyLayout read_layout(const Arguments& arguments, Context& context) {
-  const std::string text =
-      arguments.has(kLayout) ? read_text(arguments.text(kLayout), arguments, context) : "";
+  const std::string text = read_toml(kLayout, arguments, context);
   return concerning(arguments.text(kLayout), [&] { return rows::BodyLayout(text); });
 }
 

@@ -42,7 +42,6 @@ int status(const Arguments& arguments, Context& context) {
     const auto bits = [](const std::optional<double>& rate) {
       return rate ? Json(std::llround(std::min(*rate, 1e18))) : Json();
     };
-    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     const std::string& oldest = it.oldest;
     lags = lags || is_late;
     table.add(

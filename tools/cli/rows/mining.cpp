@@ -29,7 +29,7 @@ recovery::SqlOptions sql_names(const Arguments& arguments, recovery::Dialect dia
 rows::Catalog read_catalog(const Arguments& arguments, Reading& reading, Context& context) {
   const std::string csv = read_text(arguments.required(kTables), arguments, context);
   const auto point = [&](const std::string& text, bool is_lrsn, bool is_end) {
-    const bool is_digits = bsds::parse_rba(bsds::upper_case(text)).has_value();
+    const bool is_digits = bsds::parse_rba(upper_case(text)).has_value();
     return std::visit([](auto it) { return rows::Table::Point(it); },
                       reading.point((is_lrsn && is_digits ? "lrsn:" : "") + text,
                                     is_end ? bsds::Edge::end : bsds::Edge::start));
@@ -48,9 +48,8 @@ recovery::ChangeFilter read_filter(const Arguments& arguments, Reading& reading)
       {}, read_who(arguments), reading.units(), values_of(arguments, kTable)};
   reading.narrow(filter.range);
   for (const std::string& word : values_of(arguments, kOperation)) {
-    const auto* found =
-        std::ranges::find(rows::kOperationNames, bsds::upper_case(word),
-                          [](std::string_view it) { return bsds::upper_case(std::string(it)); });
+    const auto* found = std::ranges::find(rows::kOperationNames, upper_case(word),
+                                          [](std::string_view it) { return upper_case(it); });
     if (found == rows::kOperationNames.end()) {
       throw Error(Fault::usage,
                   fmt::format("--op takes insert, update, delete or truncate, not '{}'", word));
@@ -148,12 +147,10 @@ std::vector<std::string> Mining::ends() {
 }
 
 std::vector<std::string> Mining::laggards() {
-  // Logs that one command archived end about together.
-  constexpr std::chrono::minutes kTogether(1);
   std::vector<std::string> texts;
   for (const rows::LogEnd& end : end_.ends) {
     if (!filter_.range.to_clock && end.position &&
-        end.lrsn.time() + kTogether < selector_->latest.time()) {
+        end.lrsn.time() + rows::kTogether < selector_->latest.time()) {
       texts.push_back(
           fmt::format("the log of {} ends at {}, and other members' changes go on. Archive it, or "
                       "give that as --to",

@@ -106,8 +106,7 @@ int standards(const Arguments& arguments, Context& context) {
   const auto point_of = [&](const std::string& text) {
     return reading.point_in_log(text, bsds::Edge::start);
   };
-  const std::string toml =
-      arguments.has(kThresholds) ? read_text(arguments.text(kThresholds), arguments, context) : "";
+  const std::string toml = read_toml(kThresholds, arguments, context);
   recovery::Thresholds thresholds = concerning(
       arguments.text(kThresholds), [&] { return recovery::Thresholds::parse(toml, point_of); });
   if (arguments.has(kSince)) {

@@ -42,7 +42,7 @@ vault::Retention read_retention(const Arguments& arguments) {
         "it with --no-floor. No recovery from that backup is possible without the log since");
   }
   for (const std::string& word : arguments.all(kClosed)) {
-    const std::optional<Rba> urid = bsds::parse_rba(bsds::upper_case(word));
+    const std::optional<Rba> urid = bsds::parse_rba(upper_case(word));
     if (!urid) {
       throw Error(Fault::usage,
                   fmt::format("--closed-unit takes a hexadecimal URID, not '{}'", word));

@@ -61,7 +61,6 @@ std::string describe(const vault::Repair& repair) {
 Json to_json(const Path& path, const vault::Repair& repair) {
   constexpr std::array kOutcomes{"sound",       "parity-written", "from-parity",
                                  "from-itself", "from-copy",      "salvaged"};
-  const auto or_null = [](const Path& it) { return it.empty() ? Json() : Json(it.string()); };
   Json lost = Json::array();
   for (const vault::Loss& loss : repair.losses) {
     lost.push_back({{"first_byte", loss.first},

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Input past each limit of docs/limits.md is refused in little memory, and with little work.
+# shellcheck source=tests/support/script.sh
+source "$(dirname "$0")/../support/script.sh"
+
+# refused MESSAGE WORD...
+refused() {
+  local code=0
+  (ulimit -v 262144 -t 5 && arclog "${@:2}") >/dev/null 2>message || code=$?
+  expect "the exit code of ${*:2}: $(cat message)" 2 $code
+  grep -q -e "$1" message || { cat message && exit 1; }
+}
+
+make-site site 2 16K
+make-shop shop 10
+arclog bsds import -q site/*.dsnju004.txt -o inventory
+arclog init -q --vault vault
+truncate -s 1025M text
+truncate -s 2M settings
+arclog compress -q text
+if truncate -s 4097G log; then
+  refused '4096 GiB' compress log
+  refused '4096 GiB' offload --vault vault log
+fi
+for file in text text.arcz; do
+  refused '1024 MiB' bsds list $file
+  refused '1024 MiB' bsds apply inventory $file
+  refused '1024 MiB' bsds reconcile --bsds inventory --listcat $file
+  refused '1024 MiB' bsds add-archive inventory --messages $file
+  refused '1024 MiB' changes shop -T1 --catalog $file
+done
+refused ' 1 MiB' dr-prep --bsds inventory --archives site -T1 -o dr --site settings
+refused ' 1 MiB' standards shop -T1 --thresholds settings
+refused ' 1 MiB' changes shop -T1 --catalog shop/catalog.csv --layout /dev/zero
+refused ' 1 MiB' dict add --store store --dbid 1 --psid 2 --from-lrsn 00E398A435FC36A8F000 settings
+refused '1024 at most' compress -T1025 settings
+
+make-shop many 50001 one-unit
+refused '50,000' audit many -T1 --catalog many/catalog.csv --html -o page.html
+{ head -n 1 shop/catalog.csv && seq 999 | xargs -I {} sed -n '2s/,ID,1,/,C{},{},/p' shop/catalog.csv | sed 's/,N,1,/,N,0,/'; } >wide.csv
+refused 998 capture shop -T1 --catalog wide.csv --db capture.db
