@@ -1,9 +1,10 @@
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <iostream>
-#include <thread>
+#include <system_error>
 
 #include "tools/cli/report.h"
 
@@ -19,10 +20,7 @@ void fill_closed_streams() {
   }
 }
 
-/// Removes unfinished outputs when a signal ends the process. Call it before any thread starts.
-void clean_up_on_signals(arclog::FileSystem& files) {
-  // A file size limit then fails the write, as a full disk does.
-  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+sigset_t fatal_signals() {
   sigset_t fatal{};
   sigemptyset(&fatal);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2}) {
@@ -31,15 +29,29 @@ void clean_up_on_signals(arclog::FileSystem& files) {
       sigaddset(&fatal, number);
     }
   }
+  return fatal;
+}
+
+[[noreturn]] void* await_signal(void* files) {
+  const sigset_t fatal = fatal_signals();
+  int number = 0;
+  sigwait(&fatal, &number);
+  static_cast<arclog::FileSystem*>(files)->abandon_temporaries();
+  pthread_sigmask(SIG_UNBLOCK, &fatal, nullptr);
+  std::ignore = raise(number);
+  _exit(128 + number);
+}
+
+/// Removes unfinished outputs when a signal ends the process. Call it before any thread starts.
+/// Returns an error number. A std::thread that has not begun to run at exit would look like a leak.
+int clean_up_on_signals(arclog::FileSystem& files) {
+  // A file size limit then fails the write, as a full disk does.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  const sigset_t fatal = fatal_signals();
   pthread_sigmask(SIG_BLOCK, &fatal, nullptr);
-  std::thread([fatal, &files] {
-    int number = 0;
-    sigwait(&fatal, &number);
-    files.abandon_temporaries();
-    pthread_sigmask(SIG_UNBLOCK, &fatal, nullptr);
-    std::ignore = raise(number);
-    _exit(128 + number);
-  }).detach();
+  pthread_t thread{};
+  const int error = pthread_create(&thread, nullptr, await_signal, &files);
+  return error != 0 ? error : pthread_detach(thread);
 }
 
 /// Runs `step` in a process of its own, or not at all. That always ends with 0, since a PostgreSQL
@@ -69,13 +81,12 @@ int main(int count, char** words) {
     arguments.insert(arguments.begin(),
                      {"db2uext2", "--config", program.parent_path() / "db2uext2.toml"});
   }
-  try {
-    clean_up_on_signals(files);
-  } catch (const std::system_error& error) {
-    std::cerr << "arclog: cannot start a thread: " << error.what() << "\n";
+  if (const int error = clean_up_on_signals(files); error != 0) {
+    std::cerr << "arclog: cannot start a thread: " << std::generic_category().message(error)
+              << "\n";
     return arclog::cli::failure_code(arguments, arclog::Fault::io);
   }
-  const int code = arclog::cli::run(arguments, context);
+  const int code = arclog::cli::run(std::exchange(arguments, {}), context);
   // Leaves `files` alive for the signal thread until the process ends.
   std::exit(code);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -52,12 +52,14 @@ std::optional<Rba> place_of_name(const std::string& name, const Log& log, const 
 
 std::pair<std::string, std::optional<u64>> split_point(const std::string& text) {
   const size_t colon = text.find(':');
+  if (colon == std::string::npos) {
+    return {upper_case(text), std::nullopt};
+  }
   u64 number = 0;
   const auto [end, problem] =
       std::from_chars(text.data() + colon + 1, text.data() + text.size(), number);
   return {upper_case(text.substr(0, colon)),
-          colon != std::string::npos && problem == std::errc{} && *end == 0 ? std::optional(number)
-                                                                            : std::nullopt};
+          problem == std::errc{} && *end == 0 ? std::optional(number) : std::nullopt};
 }
 
 bsds::LogPoint parse_point(const std::string& text, bsds::Edge edge) {
