@@ -44,6 +44,10 @@ std::optional<Time> Bsds::end_of(const Span& span) const {
 void add_map(Inventory& inventory, Bsds bsds) {
   const auto known = std::ranges::find(inventory, bsds.label(), &Bsds::label);
   if (known == inventory.end()) {
+    if (constexpr size_t kMostMaps = 1000; inventory.size() == kMostMaps) {
+      throw Error(Fault::usage, "there are more than the limit of 1,000 log maps");
+    }
+
     inventory.push_back(std::move(bsds));
     return;
   }

@@ -191,7 +191,7 @@ const MemberSite& Site::of(const Bsds& bsds) const {
 
 Site parse_site(std::string_view text) {
   try {
-    return read_site(toml::parse(text));
+    return read_site(parse_toml(text));
   } catch (const toml::parse_error& error) {
     fail_at(error.source().begin.line, fmt::format("this is not TOML: {}", error.description()));
   }

@@ -92,6 +92,9 @@ void checkpoint(const Operands& in, Bsds& bsds) {
   if (added.end <= added.begin) {
     in.fail("ENDRBA must be above STARTRBA (DSNJ209I)");
   }
+  if (constexpr size_t kMostCheckpoints = 10'000; bsds.checkpoints.size() >= kMostCheckpoints) {
+    in.fail("the queue would pass the limit of 10,000 checkpoints", Fault::usage);
+  }
   const auto older = [&](const Checkpoint& known) { return known.begin < begin; };
   bsds.checkpoints.insert(std::ranges::find_if(bsds.checkpoints, older), added);
 }

@@ -38,7 +38,7 @@ const std::string& Setting::text() const {
 }
 
 std::vector<Setting> read_settings(std::string_view toml) try {
-  const toml::table root = toml::parse(toml);
+  const toml::table root = parse_toml(toml);
   std::vector<Setting> settings;
   std::vector<std::pair<std::vector<std::string>, const toml::table*>> tables{{{}, &root}};
   for (size_t at = 0; at < tables.size(); ++at) {
@@ -48,6 +48,9 @@ std::vector<Setting> read_settings(std::string_view toml) try {
       setting.keys.emplace_back(key.str());
       if (node.is_date_time()) {
         setting.textual = (std::ostringstream() << *node.as_date_time()).str();
+      }
+      if (constexpr size_t kDeepest = 8; setting.keys.size() > kDeepest) {
+        setting.fail("is no setting");
       }
       if (node.is_table()) {
         tables.emplace_back(setting.keys, node.as_table());

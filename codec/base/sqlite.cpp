@@ -114,7 +114,7 @@ void Database::roll_back() {
 }
 
 bool Database::has_table(const std::string& name) {
-  return prepare("select 1 from sqlite_master where name = ? collate nocase").with(name).step();
+  return prepare("select 1 from pragma_table_info(?)").with(name).step();
 }
 
 }  // namespace arclog::sqlite

@@ -14,3 +14,20 @@
 #define TOML_ASSERT_ASSUME(condition) static_assert(true)
 #include <toml++/toml.h>
 // clang-format on
+
+#include <algorithm>
+
+#include "codec/base/error.h"
+
+namespace arclog {
+
+/// Throws toml::parse_error for bad syntax.
+inline toml::table parse_toml(std::string_view text) {
+  // The library recurses once for each part of a dotted key, with no limit.
+  if (std::ranges::count(text, '.') > 20'000) {
+    throw Error(Fault::usage, "it has more than the limit of 20,000 dots");
+  }
+  return toml::parse(text);
+}
+
+}  // namespace arclog

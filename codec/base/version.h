@@ -11,9 +11,8 @@ namespace arclog {
 inline void require_version(std::string_view what, u64 found, u64 known) {
   if (found != known) {
     throw Error(Fault::damaged,
-                fmt::format("{} has format version {}, and this arclog reads version {}. Use a "
-                            "newer arclog",
-                            what, found, known));
+                fmt::format("{} has format version {}, and this arclog reads version {}. {}", what,
+                            found, known, found > known ? "Use a newer arclog" : "It is damaged"));
   }
 }
 

@@ -67,11 +67,10 @@ Archive::Archive(const RangeSource& source, WorkspacePool& pool) : source_(sourc
   const auto at = [](u64 first, u64 end) {
     return [=] { return Damage{.stored = {first, std::max(end, first + 1) - 1}}; };
   };
-  header_ = locating(at(0, FileHeader::kSize), [&] {
-    Buffer bytes(std::min<u64>(size, FileHeader::kSize));
-    source.read_at(0, bytes);
-    return FileHeader::parse(bytes);
-  });
+  Buffer start(std::min<u64>(size, FileHeader::kSize));
+  locating(at(0, FileHeader::kSize), [&] { source.read_at(0, start); });
+  FileHeader::refuse_newer(start);
+  header_ = locating(at(0, FileHeader::kSize), [&] { return FileHeader::parse(start); });
   const u64 end = size - Trailer::kSize;
   const u64 offset = locating(at(end, size), [&] {
     std::array<u8, Trailer::kSize> bytes{};

@@ -46,7 +46,7 @@ std::array<u8, FileHeader::kSize> FileHeader::bytes() const {
 }
 
 void FileHeader::refuse_newer(Bytes bytes) {
-  if (sealed(bytes)) {
+  if (bytes.size() == kSize && sealed(bytes)) {
     require_version("the file", load_little<u16>(&bytes[kFileMagic.size()]), kVersion);
   }
 }
@@ -55,7 +55,7 @@ FileHeader FileHeader::parse(Bytes bytes) {
   require(resembles(bytes), "this is not an .arcz file, or its header is lost");
   require(bytes.size() == kSize, "the file is cut short in its header");
   require(sealed(bytes), "the header's checksum does not match");
-  refuse_newer(bytes);
+
   const FileHeader header{load_little<u16>(&bytes[kFileMagic.size() + sizeof kVersion])};
   require(header.block_log >= kLeastBlockLog && header.block_log <= kLargestBlockLog,
           "the block size is out of range");

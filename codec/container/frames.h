@@ -20,8 +20,9 @@ struct FileHeader {
 
   [[nodiscard]] size_t block_size() const { return size_t{1} << block_log; }
   [[nodiscard]] std::array<u8, kSize> bytes() const;
+  /// Call `refuse_newer` first.
   static FileHeader parse(Bytes bytes);
-  /// Throws only if these kSize bytes are the sound header of another version, which is no damage.
+  /// Throws only if the bytes are the sound header of another version, which is no damage.
   static void refuse_newer(Bytes bytes);
   /// Whether a file that starts so is meant to be an .arcz file, damaged or not.
   static bool resembles(Bytes start);

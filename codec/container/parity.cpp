@@ -3,6 +3,7 @@
 #include <isa-l/erasure_code.h>
 
 #include "codec/base/cursor.h"
+#include "codec/base/version.h"
 
 namespace arclog::container {
 namespace {
@@ -57,10 +58,10 @@ struct Geometry {
   size_t spare = 0;
 };
 
-Buffer header_bytes(const ParityHeader& header) {
+Buffer header_bytes(const ParityHeader& header, u16 version = kVersion) {
   Writer out;
   out.append(kMagic);
-  out.little<u16>(kVersion);
+  out.little<u16>(version);
   out.little<u16>(static_cast<u16>(header.percent));
   out.little<u64>(header.stored_size);
   out.append(header.digest);
@@ -107,11 +108,16 @@ std::optional<ParityHeader> ParityHeader::find(const RangeSource& parity) {
   for (const u64 at : {u64{0}, parity.size() - std::min<u64>(parity.size(), kSize)}) {
     std::array<u8, kSize> bytes{};
     ForgivingRanges(parity).read_at(at, bytes);
-    Cursor in(Bytes(bytes).subspan(kMagic.size() + sizeof kVersion));
+    Cursor in(Bytes(bytes).subspan(kMagic.size()));
+    const auto version = in.little<u16>();
     ParityHeader header{in.little<u16>(), in.little<u64>()};
     std::ranges::copy(in.take(header.digest.size()), header.digest.begin());
-    if (same_bytes(header_bytes(header), bytes) && header.percent <= kMostPercent &&
-        header.stored_size != 0 && header.stored_size >> 48 == 0) {
+    if (!same_bytes(header_bytes(header, version), bytes)) {
+      continue;
+    }
+    require_version("its parity file", version, kVersion);
+    if (header.percent <= kMostPercent && header.stored_size != 0 &&
+        header.stored_size >> 48 == 0) {
       return header;
     }
   }

@@ -19,7 +19,7 @@ struct ParityHeader {
   u64 stored_size = 0;   ///< Of the file that it protects.
   Digest digest{};       ///< Of that file's original.
 
-  /// From either end of a parity file.
+  /// From either end of a parity file. A sound header of a newer version is thrown as an Error.
   static std::optional<ParityHeader> find(const RangeSource& parity);
 };
 

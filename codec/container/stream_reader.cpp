@@ -13,8 +13,10 @@ class StreamReader {
       : in_(in), out_(out), workers_(workers) {}
 
   Summary run() {
+    const auto first_bytes = read(FileHeader::kSize);
+    FileHeader::refuse_newer(first_bytes);
     file_header_ = locating([] { return Damage{.stored = {0, FileHeader::kSize - 1}}; },
-                            [&] { return FileHeader::parse(read(FileHeader::kSize)); });
+                            [&] { return FileHeader::parse(first_bytes); });
     read_frame_header();
     Pipeline(workers_.threads, [&] { return next_job(); }).run();
     if (bad_header_) {

@@ -69,7 +69,7 @@ void run(Source& in, const FileHeader& header, Task& task, const Workers& worker
     ended = bytes.size() < room.size();
     job->window = {bytes, std::min(bytes.size(), block_size), offset, ended};
     offset += job->window.size;
-    require_within_limit(offset, header);
+    task.out != nullptr ? require_within_limit(offset, header) : require_within_limit(offset);
     ahead.assign(bytes.begin() + static_cast<std::ptrdiff_t>(job->window.size), bytes.end());
     job->last = ahead.empty();
     // Here, and not in the job, because a block's layout starts from that of the one before.
@@ -89,10 +89,10 @@ FileHeader CompressOptions::header() const {
 }
 
 void require_within_limit(u64 size, const FileHeader& header) {
-  if (size > size_limit(header)) {
-    throw Error(Fault::usage,
-                fmt::format("the input is larger than the limit of {} GiB. Split it first",
-                            size_limit(header) >> 30));
+  if (const u64 limit = u64{kMaxBlocks} * header.block_size(); size > limit) {
+    throw Error(
+        Fault::usage,
+        fmt::format("the input is larger than the limit of {} GiB. Split it first", limit >> 30));
   }
 }
 
@@ -100,7 +100,6 @@ Summary compress(Source& in, Sink& out, const CompressOptions& options, const Wo
   Task task;
   task.out = &out;
   task.codec = options.codec;
-
   task.write(options.header().bytes());
   run(in, options.header(), task, workers);
   Summary summary = task.summary.finish(options.name, task.hasher.digest());

@@ -18,10 +18,8 @@ struct CompressOptions {
   [[nodiscard]] FileHeader header() const;
 };
 
-/// The largest input, given its blocks' size.
-inline u64 size_limit(const FileHeader& header) { return u64{kMaxBlocks} * header.block_size(); }
-/// Throws Fault::usage for a larger one.
-void require_within_limit(u64 size, const FileHeader& header);
+/// Throws Fault::usage for an input that needs too many blocks, by default of the largest size.
+void require_within_limit(u64 size, const FileHeader& header = {FileHeader::kLargestBlockLog});
 
 /// Writes a whole .arcz file, whose bytes do not depend on the number of threads.
 Summary compress(Source& in, Sink& out, const CompressOptions& options, const Workers& workers);
@@ -29,7 +27,7 @@ Summary compress(Source& in, Sink& out, const CompressOptions& options, const Wo
 /// How `summarise` cuts its input.
 inline constexpr FileHeader kSurveyBlocks{23};
 
-/// The summary that `compress` would store, without the stored sizes.
+/// As the summary that `compress` would store, but with those blocks and no stored sizes.
 Summary summarise(Source& in, std::string name, const ParseOptions& options,
                   const Workers& workers);
 

@@ -27,7 +27,6 @@ Decoder::Decoder(Cursor& in, size_t size, Workspace& workspace)
       records_(counted_records(in, size, arena_)),
       columns_(in, size, workspace),
       runs_(workspace.zstd.unpack(in, size, arena_)),
-
       tables_(records_, arena_) {
   get_classes(columns_.notes(), size, tables_);
   sequence_ = get_sequence(tables_, size, columns_, records_);

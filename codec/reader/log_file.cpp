@@ -123,6 +123,7 @@ std::optional<container::Summary> look_inside(const RangeSource& file, const Wor
 }
 
 FileInfo LogFile::describe_plain(const ParseOptions& options) {
+  container::require_within_limit(input_.ranges() != nullptr ? input_.ranges()->size() : 0);
   if (transfer::wrapper_of(input_.peek(transfer::kTelling)) != transfer::Wrapper::none) {
     if (input_.ranges() == nullptr) {
       throw Error(Fault::usage, "a wrapped archive cannot be read from a pipe. Name its file");

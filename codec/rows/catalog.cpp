@@ -272,6 +272,9 @@ Catalog::Catalog(std::string_view csv, Family family, const Parsers& parsers) {
       }
     }
     if (index == tables_.size()) {
+      if (constexpr size_t kMostVersions = 1000; by_ids_.count(ids) == kMostVersions) {
+        throw Error(Fault::usage, own.label() + " has more than the limit of 1,000 definitions");
+      }
       own.index = index;
       by_ids_.emplace(ids, &tables_.emplace_back(std::move(own)));
       columns.emplace_back();

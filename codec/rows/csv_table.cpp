@@ -54,6 +54,9 @@ class Parser : Interface {
 /// With its end.
 std::string_view take_line(std::string_view& text) {
   const size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
+  if (end > kMiB) {
+    throw Error(Fault::usage, "a line is longer than the limit of 1 MiB");
+  }
   const std::string_view line = text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
   text.remove_prefix(line.size());
   return line;

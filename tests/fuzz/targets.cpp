@@ -10,7 +10,9 @@
 #include "bsds/listcat.h"
 #include "bsds/listing/listing.h"
 #include "bsds/site.h"
+#include "codec/base/checksum.h"
 #include "codec/base/output_file.h"
+#include "codec/container/parity.h"
 #include "codec/container/remains.h"
 #include "codec/rows/change_stream.h"
 #include "codec/transfer/wrapper.h"
@@ -29,9 +31,11 @@ void insist(bool holds, const char* promise) {
 
 /// Any input comes back exactly.
 void round_trip(Bytes input) {
+  const auto codec = input.size() % 8 == 1 ? container::Codec::max : container::Codec::record;
   Buffer back;
-  insist(!fault_of([&] { back = decompressed(compressed(input, {.block_log = 16})); }) &&
-             same_bytes(back, input),
+  insist(!fault_of([&] {
+    back = decompressed(compressed(input, {.codec = codec, .block_log = 16}));
+  }) && same_bytes(back, input),
          "the input did not come back");
 }
 
@@ -50,6 +54,29 @@ void archive(Bytes input) {
   fault_of([&] { decompressed(file); });
   const MemoryRanges ranges(file);
   fault_of([&] { container::Remains(ranges, true, workers().pool); });
+}
+
+/// The input is an archive and its parity, whose last header is sealed anew.
+void parity(Bytes input) {
+  using container::ParityHeader;
+  if (input.size() < ParityHeader::kSize) {
+    return;
+  }
+  Buffer bytes(input.begin(), input.end());
+  const MutableBytes last = MutableBytes(bytes).last(ParityHeader::kSize);
+  const size_t sum = last.size() - sizeof(u64);
+  store_little<u64>(&last[sum], checksum(last.first(sum)));
+  fault_of([&] {
+    const MemoryRanges all(bytes);
+    if (const std::optional<ParityHeader> header = ParityHeader::find(all)) {
+      const MemoryRanges spare(
+          Bytes(bytes).subspan(std::min<u64>(header->stored_size, bytes.size())));
+      const container::MendedRanges mended(all, spare, *header);
+      RangeReader in(mended, 0, kMiB);
+      NullSink out;
+      copy(in, out);
+    }
+  });
 }
 
 void summary(Bytes input) {
@@ -156,9 +183,10 @@ void settings(Bytes input) {
 
 const std::map<std::string, void (*)(Bytes)>& fuzz_targets() {
   static const std::map<std::string, void (*)(Bytes)> kTargets{
-      {"framing", round_trip}, {"archive", archive},  {"summary", summary},
-      {"wrapper", wrapper},    {"rows", row_changes}, {"dictionary", dictionary},
-      {"listing", listing},    {"deck", deck},        {"settings", settings}};
+      {"framing", round_trip},    {"archive", archive}, {"parity", parity},
+      {"summary", summary},       {"wrapper", wrapper}, {"rows", row_changes},
+      {"dictionary", dictionary}, {"listing", listing}, {"deck", deck},
+      {"settings", settings}};
   return kTargets;
 }
 

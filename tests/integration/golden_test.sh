@@ -8,7 +8,7 @@ while read -r hash file; do
   expect "$file" "$hash  -" "$(arclog decompress "$file" -o - | sha256sum)"
 done <sha256.txt
 # A later build may add keys.
-arclog info --json small large | jq -e --slurpfile old info.jsonl 'contains($old)' >/dev/null
+arclog info --json small large blocks | jq -e --slurpfile old info.jsonl 'contains($old)' >/dev/null
 
 cd site
 arclog bsds list --json inventory.json | jq -e --slurpfile old inventory-list.json 'contains($old[0])' >/dev/null

@@ -162,7 +162,9 @@ std::vector<Registration> register_tables(Store& store, State& state, const rows
       database.run("update IBMSNAP_REGISTER set CD_OLD_SYNCHPOINT = ? where CD_TABLE = ?",
                    stored(state.last), it.cd_table);
     }
-    database.run("update IBMSNAP_REGISTER set STATE = 'A' where CD_TABLE = ?", it.cd_table);
+    if (!is_new && !it.active) {
+      database.run("update IBMSNAP_REGISTER set STATE = 'A' where CD_TABLE = ?", it.cd_table);
+    }
   }
   state.had_all_tables = state.had_all_tables && wanted.empty();
   return store.registrations();

@@ -13,7 +13,7 @@ int compress(const Arguments& arguments, Context& context) {
     container::CompressOptions options{.codec = codec, .name = job.operand.name()};
     if (const RangeSource* ranges = job.input.ranges()) {
       options.size = ranges->size();
-      container::require_within_limit(ranges->size(), options.header());
+      container::require_within_limit(ranges->size());
       options.inside = look_inside(*ranges, job.workers);
     }
     return container::compress(in, out, options, job.workers).size;
@@ -38,7 +38,7 @@ Examples:
   arclog compress --rm -o /archive /incoming/*
   cat DB2P.ARCHLOG1.A0004711 | arclog compress > A0004711.arcz
 )",
-      conversion_options(),
+      conversion_options(true),
       compress};
 }
 

@@ -92,8 +92,10 @@ bool check_outputs(const std::vector<Operand>& operands, const Destination& dest
 
 }  // namespace
 
-std::vector<Option> conversion_options() {
-  return {kOutput, kThreads, kQuiet, kForce, kRemove, kCodec};
+std::vector<Option> conversion_options(bool compresses) {
+  // decompress takes the same options, so that a script can pass one set to both.
+  constexpr Option kAnyCodec{kCodec.name, 0, kCodec.value, "ignored: each file names its own"};
+  return {kOutput, kThreads, kQuiet, kForce, kRemove, compresses ? kCodec : kAnyCodec};
 }
 
 container::Codec chosen_codec(const Arguments& arguments) {

@@ -9,7 +9,7 @@ namespace arclog::cli {
 inline constexpr Option kCodec{"codec", 0, "NAME",
                                "compress with record (default), max, zstd or lz4"};
 
-std::vector<Option> conversion_options();
+std::vector<Option> conversion_options(bool compresses);
 container::Codec chosen_codec(const Arguments& arguments);
 
 struct Conversion {

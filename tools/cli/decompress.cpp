@@ -36,7 +36,7 @@ Examples:
   arclog decompress -o /restore /archive/*.arcz
   arclog decompress < A0004711.arcz | cmp - DB2P.ARCHLOG1.A0004711
 )",
-      conversion_options(),
+      conversion_options(false),
       decompress};
 }
 

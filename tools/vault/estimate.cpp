@@ -68,6 +68,7 @@ Estimate estimate(FileSystem& files, const std::vector<std::pair<Path, u64>>& si
   Estimate result;
   std::vector<Block> blocks;
   for (const auto& [path, size] : sizes) {
+    concerning(path, [bytes = size] { container::require_within_limit(bytes); });
     result.size += size;
     const u64 block_size =
         container::CompressOptions{.codec = codec, .size = size}.header().block_size();

@@ -74,7 +74,7 @@ class Offload {
   /// Does all but publish it.
   Stored write(OutputFile& out) {
     container::CompressOptions options{.codec = options_.codec, .name = name_, .size = size_};
-    container::require_within_limit(size_, options.header());
+    container::require_within_limit(size_);
     options.inside = look_inside(*original_, workers_);
     RangeReader source(*original_);
     CountingSource in(source, options_.on_read);

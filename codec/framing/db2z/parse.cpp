@@ -15,7 +15,6 @@ class Parser {
       : layout_(known.layout),
         form_(layout_.form()),
         window_(window),
-
         base_(known.base.value_or(Rba{})),
         object_at_(known.object_at),
         pointer_(layout_.pointer.value_or(PagePointer{})),

@@ -48,14 +48,15 @@ void ImageJoiner::join_body(const DataPage& page, Cursor script, u8* body) {
   u64 expected = seen_.size();
   u32 used = 0;
   for (u32 index = 0; index < page.pointers(); ++index) {
-    u32 code = script.byte();
-    if (code % 8 == kSeek) {
+    ScriptByte code = ScriptByte::of(script.byte());
+    if (code.step == kSeek) {
       expected += unzigzag(script.varint());
-      code = script.byte();
+      code = ScriptByte::of(script.byte());
     }
-    const u32 step = code % 8;
-    LinePointer pointer{.state = code >> 3 & 3};
-    if (step >= kNoItem) {
+    const u32 step = code.step;
+    require(step != kSeek, "a script seeks twice");
+    LinePointer pointer{.state = code.state};
+    if (step == kNoItem) {
       pointer.offset = targets[pointer.state] += static_cast<u32>(unzigzag(script.varint()));
       pointer.store(body + size_t{index} * kPointerSize);
       continue;
@@ -82,7 +83,7 @@ void ImageJoiner::join_body(const DataPage& page, Cursor script, u8* body) {
     seen_.push_back({place, item.size, item.offset});
     fronts.note(item.offset, item.size);
     pointer.offset = item.offset;
-    pointer.length = item.size - (code >> 5);
+    pointer.length = item.size - code.padding;
     pointer.store(body + size_t{index} * kPointerSize);
   }
 }

@@ -117,9 +117,9 @@ void ImageSplitter::split_body(const u8* header, size_t lead) {
   for (u32 index = 0; index < page.pointers(); ++index) {
     const LinePointer pointer = pointer_of(header, index);
     const u32 size = pointer.size();
-    const u32 detail = pointer.state << 3 | (size - pointer.length) << 5;
+
     if (size == 0) {
-      script_.byte(static_cast<u8>(kNoItem | detail));
+      script_.byte(ScriptByte{kNoItem, pointer.state}.byte());
       script_.varint(
           zigzag(u64{pointer.offset} - std::exchange(targets[pointer.state], pointer.offset)));
       continue;
@@ -142,7 +142,7 @@ void ImageSplitter::split_body(const u8* header, size_t lead) {
       }
       pieces_.push_back({item, kItem});
     }
-    script_.byte(static_cast<u8>(step | detail));
+    script_.byte(ScriptByte{step, pointer.state, size - pointer.length}.byte());
     fronts.note(pointer.offset, size);
     seen_.push_back({item.data(), size, pointer.offset});
   }

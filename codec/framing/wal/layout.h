@@ -77,8 +77,8 @@ inline constexpr u8 kHasBodies = 0x02;
 /// All the flags of such pieces.
 inline constexpr u8 kScript = 0x04;
 inline constexpr u8 kItem = 0x08;
-/// Indexes into Records::numbers. The sizes of bodies share a list with the jumps.
-enum Numbers : u8 { kUnitNumbers, kPreviousNumbers, kPlaceNumbers, kBodyNumbers };
+/// Indexes into Records::numbers. The sizes of bodies go in the list of jumps.
+enum Numbers : u8 { kUnitNumbers, kPreviousNumbers, kPlaceNumbers };
 
 /// Stores each new transaction id as its distance from the last one, with 0 for no transaction.
 class XidCoder {

@@ -54,7 +54,6 @@ struct DataPage {
   u32 special;
 };
 
-/// The low three bits of a script's byte. Then come two bits of state and three of padding.
 enum ItemStep : u8 {
   kBelowPacked,
   kBelowAdded,
@@ -64,6 +63,16 @@ enum ItemStep : u8 {
   kRepeatInPlace,
   kNoItem,
   kSeek,
+};
+
+/// A script has one for each line pointer.
+struct ScriptByte {
+  u32 step = 0;
+  u32 state = 0;
+  u32 padding = 0;
+
+  static ScriptByte of(u32 byte) { return {byte & 7, byte >> 3 & 3, byte >> 5}; }
+  [[nodiscard]] u8 byte() const { return static_cast<u8>(step | state << 3 | padding << 5); }
 };
 
 /// A page fills downward. Compacting it packs its items in the order of their line pointers, and

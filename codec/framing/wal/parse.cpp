@@ -8,6 +8,8 @@
 namespace arclog::wal {
 namespace {
 
+/// In a shape's type, outside kTypeMask.
+constexpr u32 kLacksBodies = 1U << 24;
 constexpr u8 kItemForm = 2;
 constexpr size_t kLeastItem = 16;
 /// A shorter record has no page image that is worth taking apart.
@@ -225,15 +227,14 @@ class Parser {
       return false;
     }
     builder_.count_loose(whole, {});
-    builder_.records().numbers[kBodyNumbers].push_back(whole.length - pieces[0].bytes.size());
+    builder_.records().numbers[kJumpNumbers].push_back(whole.length - pieces[0].bytes.size());
     for (const ImageSplitter::Piece& piece : pieces) {
       Shape shape{.object = whole.object,
-                  .type = whole.type | 1U << 24,
+                  .type = whole.type | kLacksBodies,
                   .length = static_cast<u32>(piece.bytes.size()),
                   .form = whole.form};
       if (piece.flags != kHasBodies) {
         shape.type &= kTypeMask;
-
         shape.form = piece.flags == kItem && shape.length >= kLeastItem ? kItemForm : 0;
       }
       builder_.add_piece(piece.bytes.data(), offset, found.end, shape, unit, 0,

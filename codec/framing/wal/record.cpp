@@ -12,6 +12,8 @@ size_t header_size(u8 id) { return id == kShortData ? 2 : id == kOrigin ? 3 : 5;
 
 std::vector<Bytes> images_of(Bytes record, u16 magic) {
   constexpr u8 kSameRelation = 0x80;
+  constexpr size_t kRelation = 12;
+  constexpr size_t kBlockNumber = 4;
   constexpr size_t kLongestReference = 27;
   std::vector<std::pair<size_t, size_t>> places;
   size_t at = kRecordHeader;
@@ -25,11 +27,12 @@ std::vector<Bytes> images_of(Bytes record, u16 magic) {
                                        : 0;
       continue;
     }
-    at += relation_at(header, magic) + ((header[1] & kSameRelation) != 0 ? 4 : 16);
-    if ((header[1] & kHasImage) != 0) {
-      data += places.emplace_back(data, load_little<u16>(header + 4)).second;
+    at += relation_at(header, magic) +
+          ((header[kReferenceFlags] & kSameRelation) != 0 ? 0 : kRelation) + kBlockNumber;
+    if ((header[kReferenceFlags] & kHasImage) != 0) {
+      data += places.emplace_back(data, load_little<u16>(header + kImageLength)).second;
     }
-    data += load_little<u16>(header + 2);
+    data += load_little<u16>(header + kDataLength);
   }
   std::vector<Bytes> images;
   if (at + data == record.size()) {

@@ -32,17 +32,18 @@ inline u32 transaction_type(u32 type) { return type & kTypeMask & ~u32{kHasTrans
 
 // A block reference has an id, flags and its data's length, perhaps an image header, and then
 // space, database, relation and block.
+enum ReferenceField : u8 { kReferenceFlags = 1, kDataLength = 2, kImageLength = 4, kImageInfo = 8 };
 inline constexpr u8 kLastBlockId = 32;
 inline constexpr u8 kHasImage = 0x10;
 
 /// Where a block reference's relation starts. Nine of its bytes must be readable.
 inline size_t relation_at(const u8* reference, u16 magic) {
   constexpr u16 kMagicOf15 = 0xD110;
-  if ((reference[1] & kHasImage) == 0) {
+  if ((reference[kReferenceFlags] & kHasImage) == 0) {
     return 4;
   }
-  const bool has_hole = (reference[8] & 0x01) != 0;
-  const bool compressed = (reference[8] & (magic >= kMagicOf15 ? 0x1C : 0x02)) != 0;
+  const bool has_hole = (reference[kImageInfo] & 0x01) != 0;
+  const bool compressed = (reference[kImageInfo] & (magic >= kMagicOf15 ? 0x1C : 0x02)) != 0;
   return has_hole && compressed ? 11 : 9;
 }
 

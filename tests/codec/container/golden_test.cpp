@@ -32,7 +32,7 @@ bool refused(Bytes archive, Bytes original) {
 class EachFamily : public testing::TestWithParam<std::string> {};
 
 TEST_P(EachFamily, NoFlippedByteOrCutGoesUnnoticed) {
-  Buffer archive = read_file(golden("small/" + GetParam() + ".record.arcz"));
+  Buffer archive = read_file(golden("small/" + GetParam() + ".arcz"));
   ASSERT_TRUE(all_modelled(archive));
   const Buffer original = decompressed(archive);
   for (size_t at = 0; at < archive.size(); ++at) {
@@ -45,8 +45,9 @@ TEST_P(EachFamily, NoFlippedByteOrCutGoesUnnoticed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Golden, EachFamily,
-                         testing::Values("db2z-basic", "db2z-extended", "wal", "luw", "readlog",
-                                         "journal", "outfile"));
+                         testing::Values("db2z-basic.record", "db2z-extended.record", "wal.record",
+                                         "luw.record", "readlog.record", "journal.record",
+                                         "outfile.record", "wal.max"));
 
 using NewerVersion = CliTest;
 
@@ -61,12 +62,30 @@ TEST_F(NewerVersion, OfAnArchiveIsNeverMendedOrReplaced) {
   write_file(path, archive);
   for (const std::vector<std::string>& words : {std::vector<std::string>{"info", path},
                                                 {"print", path},
+                                                {"verify", path},
+                                                {"decompress", path, "-o", "-"},
                                                 {"repair", path, "--from", name},
                                                 {"offload", "--vault", "vault", name}}) {
     const Outcome outcome = run(words);
     EXPECT_EQ(outcome.code, 3) << words[0];
-    EXPECT_THAT(outcome.errors, HasSubstr("format version 2"));
+    EXPECT_THAT(outcome.errors + outcome.output, HasSubstr("format version 2"));
+    EXPECT_THAT(outcome.errors, testing::Not(HasSubstr("damaged")));
     EXPECT_TRUE(read_file(path) == archive);
+  }
+}
+
+TEST_F(NewerVersion, OfParityIsNeverReplaced) {
+  std::filesystem::copy(golden("site/vault"), "vault", std::filesystem::copy_options::recursive);
+  const Path path = "vault/SHOP.ARCHLOG1.A0000001.arcz.parity";
+  Buffer parity = read_file(path);
+  parity[8] = 2;
+  store_little<u64>(&parity[36], checksum(Bytes(parity).first(36)));
+  write_file(path, parity);
+  for (const char* command : {"verify", "repair"}) {
+    const Outcome outcome = run({command, "--vault", "vault"});
+    EXPECT_NE(outcome.code, 0);
+    EXPECT_THAT(outcome.output + outcome.errors, HasSubstr("format version 2"));
+    EXPECT_TRUE(read_file(path) == parity);
   }
 }
 
