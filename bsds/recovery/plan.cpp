@@ -185,12 +185,16 @@ class Planner {
     }
   }
 
+  /// Not inlined, where GCC 12 for s390x takes the result to be unset.
+  [[gnu::noinline]] static std::optional<Time> end_of(const Chain& chain, const Bsds& bsds) {
+    return chain.links.empty() ? std::nullopt : bsds.end_of(chain.links.back().held->span);
+  }
+
   void check_chain(Candidate& member) {
     const Bsds& bsds = member.bsds();
     Chain proved = member.chain;
     proved.stop_at_first_obstacle();
-    const Span* last = proved.links.empty() ? nullptr : &proved.links.back().held->span;
-    const std::optional<Time> end = last != nullptr ? bsds.end_of(*last) : std::nullopt;
+    const std::optional<Time> end = end_of(proved, bsds);
     if (end && request_.from_time > end && member.why_quiet.empty()) {
       object(fmt::format("{}: --from-time lies after its archives, which end at {}", bsds.label(),
                          to_string(*end)));

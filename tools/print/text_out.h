@@ -46,15 +46,17 @@ class TextOut {
   /// UTF-8 text as a JSON string.
   TextOut& quoted(std::string_view text) {
     *this << '"';
-    for (const auto* from = text.begin(); from != text.end();) {
+    for (;;) {
       const auto* odd =
-          std::find_if(from, text.end(), [](u8 c) { return c < ' ' || c == '"' || c == '\\'; });
-      *this << std::string_view(from, odd);
-      if (odd != text.end()) {
-        *odd == '"' || *odd == '\\' ? *this << '\\' << *odd
-                                    : (*this << "\\u00").hex(static_cast<u8>(*odd), 2);
+          std::ranges::find_if(text, [](u8 c) { return c < ' ' || c == '"' || c == '\\'; });
+      const std::string_view plain = text.substr(0, static_cast<size_t>(odd - text.begin()));
+      *this << plain;
+      if (odd == text.end()) {
+        break;
       }
-      from = odd + (odd != text.end() ? 1 : 0);
+      *odd == '"' || *odd == '\\' ? *this << '\\' << *odd
+                                  : (*this << "\\u00").hex(static_cast<u8>(*odd), 2);
+      text.remove_prefix(plain.size() + 1);
     }
     return *this << '"';
   }

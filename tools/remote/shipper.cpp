@@ -312,6 +312,16 @@ Shipper::Likeness Shipper::likeness(const Parcel& parcel) {
   return found;
 }
 
+Error Shipper::conflict(const Parcel& parcel, Likeness like) {
+  const char* const how =
+      parcel.name.ends_with(".edict") ? "with another dictionary. Remove the wrong one"
+      : like == Likeness::damaged     ? "and damaged, and is left as it is. Mend it with 'arclog "
+                                        "repair --vault TARGET --from VAULT'"
+                                      : "with other bytes, and is left as it is. If it is another "
+                                    "system's, ship with a --prefix";
+  return {Fault::conflict, fmt::format("{} is there {}", parcel.name, how)};
+}
+
 void Shipper::settle(const Parcels& all, Receipts& receipts) {
   const auto states = [&](const Parcel& it) {
     return fmt::format("{} {} {}", it.size, listing_.at(it.name).size, listing_.at(it.name).stamp);
@@ -346,15 +356,7 @@ void Shipper::settle(const Parcels& all, Receipts& receipts) {
     if (like == Likeness::shorter) {
       outdated.push_back(&parcel);
     } else if (like != Likeness::same) {
-      const Error error(Fault::conflict,
-                        fmt::format("{} is there {}", parcel.name,
-                                    parcel.name.ends_with(".edict")
-                                        ? "with another dictionary. Remove the wrong one"
-                                    : like == Likeness::damaged
-                                        ? "and damaged, and is left as it is. Mend it with "
-                                          "'arclog repair --vault TARGET --from VAULT'"
-                                        : "with other bytes, and is left as it is. If it "
-                                          "is another system's, ship with a --prefix"));
+      const Error error = conflict(parcel, like);
       conflicts_.insert({parcel.name, {states(parcel), error}});
       result_.problems.push_back(error);
       if (like == Likeness::other) {

@@ -42,6 +42,7 @@ class Shipper {
   void send(const Parcels& parcels, bool replace, Receipts& receipts, Parcels& taken);
   void settle(const Parcels& parcels, Receipts& receipts);
   Likeness likeness(const Parcel& parcel);
+  static Error conflict(const Parcel& parcel, Likeness like);
   void remove_expired(Receipts& receipts);
   [[nodiscard]] std::vector<Upload> uploads(const Parcels& parcels) const;
 
