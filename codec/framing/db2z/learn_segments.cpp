@@ -25,6 +25,17 @@ struct Chains {
   Bytes unfinished;  ///< The segment that fills the block's last interval, if one does.
 };
 
+/// An interval may start with the rest of a record, whose data must not be taken for a header. A
+/// type has few bits set, and an RBA leaves zeros in a wide slot.
+bool resembles_header(const Form& form, Bytes segment) {
+  constexpr int kRbaSize = 10;
+  const auto padded = [&](Slot slot) {
+    return std::ranges::count(segment.subspan(slot.at, slot.size), 0) >= slot.size - kRbaSize;
+  };
+  return std::popcount(load_big<u16>(&segment[form.type_at])) <= 3 && padded(form.urid) &&
+         padded(form.link);
+}
+
 Chains follow_chains(const Form& form, Bytes block) {
   Chains chains;
   std::optional<Spanned> open;
@@ -42,7 +53,7 @@ Chains follow_chains(const Form& form, Bytes block) {
     if (open && length != 0) {
       open->last = interval.first(length);
       chains.spans.push_back(std::move(*open));
-    } else if (length >= form.least_header) {
+    } else if (length >= form.least_header && resembles_header(form, interval)) {
       chains.leading.push_back(interval.first(length));
     }
     open.reset();

@@ -212,5 +212,18 @@ TEST(Db2z, TheSampleIsAsHardForZstdAsLogsAre) {
   EXPECT_LT(compressed(bytes).size(), zstd / 2);
 }
 
+TEST(Db2z, TextInsideALongRecordIsNotTakenForRecords) {
+  Db2zWriter log(Dialect::usual(), 0x1000'0000);
+  Buffer text(30'000);
+  Random random(1);
+  std::ranges::generate(text, [&] { return static_cast<u8>(0xC1 + random.below(9)); });
+  log.write(0x0600'0001, text, 0xE3D2'4A11'0000'0000);
+  log.force();
+  const Bytes inside = Bytes(log.bytes()).subspan(4096, 3 * size_t{4096});
+  const container::Summary summary = summary_of(compressed(inside));
+  EXPECT_EQ(summary.extent.records, 0);
+  EXPECT_FALSE(summary.extent.lrsns);
+}
+
 }  // namespace
 }  // namespace arclog::test
