@@ -22,6 +22,7 @@ one_log() { make-sample log "$1" 77 random; }
 
 many_logs() {
   make-site site "$1" 40K 77 300
+  rm -f "site/DB2P.ARCHLOG1.A$(printf %07d $((4711 + $1)))" # What is left over may hold no record.
   arclog init -q --vault V
 }
 
@@ -36,6 +37,6 @@ bench_scale() (
     "arclog repair -q --vault V" "arclog info --vault V" "arclog space --vault V" \
     "arclog restore --vault V DB2P.ARCHLOG1.A0004715 -" "arclog print --vault V --backward -n 1" \
     "arclog print --vault V --count" "arclog expire --vault V --keep-days 7 --no-floor" \
-    "arclog bsds list site/DB2P.dsnju004.txt" "arclog dr-prep -q --vault V -o dr" "arclog ship -q --vault V --to W" \
+    "arclog bsds list site/DB2P.dsnju004.txt"  "arclog ship -q --vault V --to W" \
     "arclog ship status --vault V"
 )

@@ -46,6 +46,11 @@ Chains follow_chains(const Form& form, Bytes block) {
        start += kInterval) {
     const Bytes interval = block.subspan(start, kInterval);
     u32 length = chained_length(form, interval.data(), 0, 0);
+    const bool starts_record = length >= form.least_header && resembles_header(form, interval);
+    if (open && starts_record &&
+        interval[form.header_size_at] == open->first[form.header_size_at]) {
+      open.reset();  // It only fitted exactly.
+    }
     if (open && length == form.room()) {
       open->middles.push_back(interval.first(length));
       continue;
@@ -53,7 +58,7 @@ Chains follow_chains(const Form& form, Bytes block) {
     if (open && length != 0) {
       open->last = interval.first(length);
       chains.spans.push_back(std::move(*open));
-    } else if (length >= form.least_header && resembles_header(form, interval)) {
+    } else if (starts_record) {
       chains.leading.push_back(interval.first(length));
     }
     open.reset();
