@@ -47,7 +47,6 @@ void add_map(Inventory& inventory, Bsds bsds) {
     if (constexpr size_t kMostMaps = 1000; inventory.size() == kMostMaps) {
       throw Error(Fault::usage, "there are more than the limit of 1,000 log maps");
     }
-
     inventory.push_back(std::move(bsds));
     return;
   }

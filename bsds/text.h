@@ -43,7 +43,6 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string_view trim(std::string_view text);
-
 /// Replaces `words` by those of `text`.
 void split(std::string_view text, Words& words);
 /// The words of `text`, with one blank between each two.

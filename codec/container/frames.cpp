@@ -55,7 +55,6 @@ FileHeader FileHeader::parse(Bytes bytes) {
   require(resembles(bytes), "this is not an .arcz file, or its header is lost");
   require(bytes.size() == kSize, "the file is cut short in its header");
   require(sealed(bytes), "the header's checksum does not match");
-
   const FileHeader header{load_little<u16>(&bytes[kFileMagic.size() + sizeof kVersion])};
   require(header.block_log >= kLeastBlockLog && header.block_log <= kLargestBlockLog,
           "the block size is out of range");

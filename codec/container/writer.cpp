@@ -69,6 +69,7 @@ void run(Source& in, const FileHeader& header, Task& task, const Workers& worker
     ended = bytes.size() < room.size();
     job->window = {bytes, std::min(bytes.size(), block_size), offset, ended};
     offset += job->window.size;
+    // A survey stores no index, so its smaller blocks do not lower the limit.
     task.out != nullptr ? require_within_limit(offset, header) : require_within_limit(offset);
     ahead.assign(bytes.begin() + static_cast<std::ptrdiff_t>(job->window.size), bytes.end());
     job->last = ahead.empty();

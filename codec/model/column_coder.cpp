@@ -102,7 +102,7 @@ void ColumnWriter::put(Bytes column) {
   const size_t rows = column.size();
   const size_t exceptions = count_others(column, histogram.commonest);
   const size_t rans_size = histogram.entropy_bytes + histogram.distinct * 5 / 4 + kRansOverhead;
-  if (mixed_ && put_mixed(column, histogram, exceptions)) {
+  if (mixed_ && put_mixed(*mixed_, column, histogram, exceptions)) {
     return;
   }
   if (exceptions * kRowsPerException < rows ||
@@ -123,13 +123,14 @@ void ColumnWriter::put(Bytes column) {
   }
 }
 
-bool ColumnWriter::put_mixed(Bytes column, const Histogram& histogram, size_t exceptions) {
+bool ColumnWriter::put_mixed(MixedColumns& mixed, Bytes column, const Histogram& histogram,
+                             size_t exceptions) {
   constexpr size_t kRowsPerMixedException = 100;
   const size_t rows = column.size();
   bool mixes =
       exceptions * kRowsPerMixedException >= rows && exceptions > 2 && rows >= kShortColumn;
   if (mixes) {
-    const MixedColumns::Choice choice = mixed_->choose(column, histogram.commonest);
+    const MixedColumns::Choice choice = mixed.choose(column, histogram.commonest);
     mixes = histogram.entropy_bytes + rows / 24 < rows + choice.gain;
     if (mixes) {
       notes_.byte(kMixed);
@@ -138,10 +139,10 @@ bool ColumnWriter::put_mixed(Bytes column, const Histogram& histogram, size_t ex
         notes_.varint(helper);
       }
       Buffer copy(column.begin(), column.end());
-      mixed_->code(copy, choice);
+      mixed.code(copy, choice);
     }
   }
-  mixed_->keep(column);
+  mixed.keep(column);
   return mixes;
 }
 

@@ -46,14 +46,13 @@ class ColumnWriter {
  private:
   void put_sparse(Bytes column, u8 usual, size_t exceptions);
   /// False if another way is as good and faster.
-  bool put_mixed(Bytes column, const Histogram& histogram, size_t exceptions);
+  bool put_mixed(MixedColumns& mixed, Bytes column, const Histogram& histogram, size_t exceptions);
   /// Empty if that saves nothing.
   Bytes entropy_coded(Bytes column);
 
   const Effort& effort_;
   Zstd& zstd_;
   Arena& arena_;
-
   std::optional<MixedColumns> mixed_;
   Writer notes_;
   Writer gaps_;

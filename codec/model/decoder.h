@@ -26,7 +26,6 @@ class Decoder {
   Records records_;
   ColumnReader columns_;
   Cursor runs_;
-
   Tables tables_;
   Sequence sequence_;
 };

@@ -23,7 +23,7 @@ furnish() {
   arclog init -q --vault shop/vault
   arclog offload -q --vault shop/vault shop/archive/SHOP.*
   arclog decompress -q "$project/tests/golden/1/small/het.record.arcz" -o ARC017.het
-  sed -n '/^```toml/,/^```/p' "$project/docs/recovery.md" | grep -v '^```\|^source' >site.toml
+  sed -n '/^job_card/,/^\[members/p' "$project/docs/recovery.md" | grep -v '^source' >site.toml
   case $1 in
     reading.md) rm ./*4711 ;;
     shipping.md) arclog init -q --vault bank/vault && arclog offload -q --vault bank/vault bank/archive ;;
@@ -59,7 +59,7 @@ for page in "$project"/README.md "$project"/docs/*.md; do
     code=0
     bash -c "$line" >output 2>&1 || code=$?
     [[ $line == *'# exits with 1'* ]] && wanted=1 || wanted=0
-    expect "${page##*/}: $line: $(head -c 600 output | tr -d '\0')" $wanted $code
+    expect "${page##*/}: $line: $(head -c 600 output | tr -d '\0')" "$wanted" $code
     ((++examples))
   done 3< <(grep -E '^ {4,7}arclog ' "$page")
 

@@ -318,7 +318,7 @@ Error Shipper::conflict(const Parcel& parcel, Likeness like) {
       : like == Likeness::damaged     ? "and damaged, and is left as it is. Mend it with 'arclog "
                                         "repair --vault TARGET --from VAULT'"
                                       : "with other bytes, and is left as it is. If it is another "
-                                    "system's, ship with a --prefix";
+                                        "system's, ship with a --prefix";
   return {Fault::conflict, fmt::format("{} is there {}", parcel.name, how)};
 }
 

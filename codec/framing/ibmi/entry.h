@@ -2,8 +2,7 @@
 
 #include "codec/framing/log_record.h"
 
-// IBM i journal entries, in two export formats. docs/verified.md gives the evidence for each
-// offset.
+// IBM i journal entries, in two export formats. docs/verified.md gives the evidence.
 namespace arclog::ibmi {
 
 inline constexpr size_t kNameSize = 10;

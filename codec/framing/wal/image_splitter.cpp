@@ -117,7 +117,6 @@ void ImageSplitter::split_body(const u8* header, size_t lead) {
   for (u32 index = 0; index < page.pointers(); ++index) {
     const LinePointer pointer = pointer_of(header, index);
     const u32 size = pointer.size();
-
     if (size == 0) {
       script_.byte(ScriptByte{kNoItem, pointer.state}.byte());
       script_.varint(
