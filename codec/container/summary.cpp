@@ -136,7 +136,9 @@ class Loader {
   void get(std::string& text) { text = in_.text(); }
   void get(bool& flag) { flag = in_.flag(); }
   void get(Time& time) {
-    time = Time(std::chrono::microseconds(static_cast<i64>(unzigzag(in_.varint()))));
+    // Past any log's clock, and small enough that differences of times cannot overflow.
+    constexpr u64 kFarthest = u64{1} << 62;
+    time = Time(std::chrono::microseconds(static_cast<i64>(unzigzag(in_.bounded<u64>(kFarthest)))));
   }
   void get(LogFormat& format) {
     format = static_cast<LogFormat>(in_.bounded<u8>(static_cast<u8>(kLastLogFormat)));
