@@ -1,12 +1,20 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(arclog VERSION 0.1.0 DESCRIPTION "Compresses and manages database archive logs" LANGUAGES CXX)
+
+# Clang serves the linter, the sanitizers and the fuzzer, with GCC's standard library.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "arclog needs GCC 16, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Name another compiler in CXX, and remove ${PROJECT_BINARY_DIR}.")
+endif()
 
 option(ARCLOG_TESTS "Build the tests and the sample log maker" ${PROJECT_IS_TOP_LEVEL})
 option(ARCLOG_WERROR "Treat warnings as errors" OFF)
+option(ARCLOG_UNITY "Compile each folder as one unit, which shortens a full build" ON)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -44,6 +52,21 @@ set(common_headers <algorithm> <chrono> <filesystem> <fmt/format.h> <functional>
                    <span> <thread> <unordered_map> <variant>)
 # Outside the codec, -O3 gains nothing and takes half as long again to compile.
 set(lighter_optimiser $<$<CONFIG:Release>:-O2> $<$<CONFIG:Sanitize>:-O0>)
+
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ARCLOG_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REPLACE / _ group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# The system's C++ library may be older than the compiler's, so the product carries its own.
+set(own_runtime -static-libstdc++ -static-libgcc)
 
 include(GNUInstallDirs)
 add_subdirectory(codec)

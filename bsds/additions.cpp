@@ -195,7 +195,7 @@ std::vector<Addition> Additions::finish(std::optional<size_t> maxarch,
 Deck deck_of(const std::vector<Addition>& additions) {
   Deck deck;
   for (const Addition& addition : additions) {
-    deck.insert(deck.end(), addition.statements.begin(), addition.statements.end());
+    deck.append_range(addition.statements);
   }
   return deck;
 }

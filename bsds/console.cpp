@@ -21,12 +21,12 @@ class MessageReader {
   explicit MessageReader(Console& console) : console_(console) {}
 
   void read(const Line& line) {
-    if (line_ == 0 && !contains(line.text, "DSNJ003I")) {
+    if (line_ == 0 && !line.text.contains("DSNJ003I")) {
       return;
     }
-    if (contains(line.text, "DSNJ0") || contains(line.text, "DSNJ1")) {
+    if (line.text.contains("DSNJ0") || line.text.contains("DSNJ1")) {
       finish();
-      line_ = contains(line.text, "DSNJ003I") ? line.number : 0;
+      line_ = line.text.contains("DSNJ003I") ? line.number : 0;
     }
     split(line.text, words_);
     for (const std::string_view word : words_) {
@@ -81,7 +81,7 @@ class MessageReader {
     }
     Offload& offload = console_.offloads[*name];
     offload.copy = copy;
-    if (std::ranges::find(offload.volumes, entry) == offload.volumes.end()) {
+    if (!std::ranges::contains(offload.volumes, entry)) {
       const auto start_of = [](const LogEntry& volume) { return volume.span.rbas.first; };
       offload.volumes.insert(std::ranges::upper_bound(offload.volumes, *start, {}, start_of),
                              entry);

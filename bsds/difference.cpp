@@ -9,7 +9,6 @@
 namespace arclog::bsds {
 namespace {
 
-using Kind = Difference::Kind;
 /// The things in a BSDS, each under a name that stays the same when it changes.
 using Items = std::vector<std::pair<std::string, const Json*>>;
 
@@ -83,15 +82,15 @@ void compare_maps(const Bsds& before, const Bsds& after, std::vector<Difference>
   const std::string member = after.label();
   for (const auto& [name, value] : old_items) {
     if (!new_values.contains(name)) {
-      found.push_back({member, Kind::removed, name, distinct(*value, nullptr), ""});
+      found.push_back({member, Difference::Kind::removed, name, distinct(*value, nullptr), ""});
     }
   }
   for (const auto& [name, value] : new_items) {
     const auto old = old_values.find(name);
     if (old == old_values.end()) {
-      found.push_back({member, Kind::added, name, "", distinct(*value, nullptr)});
+      found.push_back({member, Difference::Kind::added, name, "", distinct(*value, nullptr)});
     } else if (*old->second != *value) {
-      found.push_back({member, Kind::changed, name, distinct(*old->second, value),
+      found.push_back({member, Difference::Kind::changed, name, distinct(*old->second, value),
                        distinct(*value, old->second)});
     }
   }
@@ -105,14 +104,14 @@ std::vector<Difference> compare(const Inventory& before, const Inventory& after)
   for (const Bsds& old : before) {
     const auto now = single ? after.begin() : std::ranges::find(after, old.label(), &Bsds::label);
     if (now == after.end()) {
-      found.push_back({old.label(), Kind::removed, "log map", "", ""});
+      found.push_back({old.label(), Difference::Kind::removed, "log map", "", ""});
     } else if (old != *now) {
       compare_maps(old, *now, found);
     }
   }
   for (const Bsds& now : after) {
-    if (!single && std::ranges::find(before, now.label(), &Bsds::label) == before.end()) {
-      found.push_back({now.label(), Kind::added, "log map", "", ""});
+    if (!single && !std::ranges::contains(before, now.label(), &Bsds::label)) {
+      found.push_back({now.label(), Difference::Kind::added, "log map", "", ""});
     }
   }
   return found;

@@ -23,7 +23,7 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 /// What a LISTCAT command asked for.
@@ -70,7 +70,7 @@ class Listcat::Reader {
   void read(const Line& line) {
     // Nothing that is read here starts with a digit or a sign, so such a start is carriage control.
     const std::string_view text =
-        trim(line.text.substr(contains("01-+", line.text.substr(0, 1)) ? 1 : 0));
+        trim(line.text.substr(std::string_view("01-+").contains(line.text.substr(0, 1)) ? 1 : 0));
     if (continued_ && !text.starts_with("IDCAMS") && !text.empty()) {
       add_to_command(text);
     } else if (text.starts_with("NONVSAM")) {
@@ -85,7 +85,7 @@ class Listcat::Reader {
       read_message(text);
     } else if (text.starts_with("THE NUMBER OF")) {
       in_totals_ = true;
-      hidden_ = hidden_ || (contains(text, "SUPPRESSED") && last_number(text) != 0U);
+      hidden_ = hidden_ || (text.contains("SUPPRESSED") && last_number(text) != 0U);
     }
     line_ = line_ == 0 && !listed_.empty() ? line.number : line_;
   }
@@ -175,7 +175,7 @@ class Listcat::Reader {
     for (const std::string& pattern : request.patterns) {
       // Finding nothing at all may as well mean the wrong system, or a catalog that is not
       // connected.
-      if (code_ == 0U && contains(pattern, "*") &&
+      if (code_ == 0U && pattern.contains('*') &&
           std::ranges::any_of(listed_,
                               [&](std::string_view name) { return matches(pattern, name); })) {
         listcat_.scopes_.insert(pattern);

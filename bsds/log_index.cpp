@@ -91,7 +91,7 @@ void LogIndex::add_data_sets(unsigned copy) {
   for (const LogEntry& entry : log.actives) {
     if (!entry.span.empty()) {
       const bool closed =
-          contains(entry.status, "TRUNCATED") || entry.span.rbas.first < *starts.rbegin();
+          entry.status.contains("TRUNCATED") || entry.span.rbas.first < *starts.rbegin();
       sets_.push_back({&entry, copy, true, closed, 1, entry.span});
     }
   }
@@ -208,7 +208,7 @@ RbaSet LogIndex::overlaps(unsigned copy) const {
 }
 
 bool LogIndex::restarted_at(Rba position) const {
-  return std::ranges::find(forks_, position, &Fork::at) != forks_.end();
+  return std::ranges::contains(forks_, position, &Fork::at);
 }
 
 }  // namespace arclog::bsds

@@ -22,7 +22,7 @@ bool is_word(std::string_view text, size_t most) {
 std::string_view last_qualifier(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 std::string_view without_last(std::string_view name) {
-  return name.substr(0, contains(name, ".") ? name.rfind('.') : 0);
+  return name.substr(0, name.contains('.') ? name.rfind('.') : 0);
 }
 
 bool is_numbered(std::string_view qualifier, char letter, size_t digits) {
@@ -45,7 +45,7 @@ bool is_unit(std::string_view text) {
 bool is_tape_unit(std::string_view unit) {
   constexpr std::array kSigns{"TAP",  "CART", "VT",  "ATL", "VSM",
                               "3400", "3420", "348", "349", "359"};
-  return std::ranges::any_of(kSigns, [&](const char* sign) { return contains(unit, sign); });
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return unit.contains(sign); });
 }
 
 std::optional<DataSetName> DataSetName::parse(std::string_view text) {
@@ -81,7 +81,7 @@ std::string_view DataSetName::prefix() const {
 
 unsigned DataSetName::copy_by_habit() const {
   for (const std::string_view qualifier : split_at(prefix(), '.')) {
-    if ((contains(qualifier, "AR") || contains(qualifier, "COPY")) &&
+    if ((qualifier.contains("AR") || qualifier.contains("COPY")) &&
         (qualifier.ends_with('1') || qualifier.ends_with('2'))) {
       return qualifier.ends_with('1') ? 1 : 2;
     }

@@ -372,7 +372,7 @@ Deck repair_deck(const Reconciliation& result, const Holdings* holdings, Additio
   Deck deck;
   std::ranges::transform(result.gone, std::back_inserter(deck), delete_log);
   const Deck added = deck_of(additions.finish(maxarch, result.gone));
-  deck.insert(deck.end(), added.begin(), added.end());
+  deck.append_range(added);
   return deck;
 }
 

@@ -19,7 +19,7 @@ void for_each_key(const toml::node& node, std::initializer_list<std::string_view
     refuse(node, "a table belongs here");
   }
   for (const auto& [key, value] : *node.as_table()) {
-    if (known.size() != 0 && std::ranges::find(known, key.str()) == known.end()) {
+    if (known.size() != 0 && !std::ranges::contains(known, key.str())) {
       refuse(value,
              fmt::format("there is no key '{}' here, only {}", key.str(), fmt::join(known, ", ")));
     }
@@ -89,7 +89,7 @@ std::vector<std::string> job_card(const toml::node& node) {
   for (const std::string& text : texts(node)) {
     for_each_line(text, [&](const Line& line) { lines.emplace_back(trim(line.text)); });
   }
-  if (lines.empty() || !contains(lines[0], " JOB") ||
+  if (lines.empty() || !lines[0].contains(" JOB") ||
       !std::ranges::all_of(lines, [](const std::string& line) {
         return line.size() <= 71 && (line.starts_with("//") || line.starts_with("/*"));
       })) {

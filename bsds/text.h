@@ -38,9 +38,6 @@ constexpr bool is_blank(char c) { return static_cast<u8>(c) <= ' '; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_hex_digit(char c) { return is_digit(c) || (c >= 'A' && c <= 'F'); }
-constexpr bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 std::string_view trim(std::string_view text);
 /// Replaces `words` by those of `text`.
@@ -57,7 +54,7 @@ std::optional<u32> parse_number(std::string_view text);
 [[noreturn]] void fail_at(size_t line, const std::string& problem, Fault fault = Fault::damaged);
 
 void for_each_line(std::string_view text, auto visit) {
-  const char end = contains(text, "\n") ? '\n' : '\r';
+  const char end = text.contains('\n') ? '\n' : '\r';
   for (size_t number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find(end));
     text.remove_prefix(std::min(text.size(), line.size() + 1));

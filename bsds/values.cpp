@@ -25,7 +25,7 @@ class TimeScanner {
 
   /// Passes over one of `choices`, if it is next.
   bool skip(std::string_view choices) {
-    const bool found = !rest_.empty() && choices.find(rest_[0]) != std::string_view::npos;
+    const bool found = !rest_.empty() && choices.contains(rest_[0]);
     rest_.remove_prefix(found ? 1 : 0);
     return found;
   }

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(arclog_codec STATIC ${sources})
+compile_by_folder(arclog_codec)
 target_include_directories(arclog_codec PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(arclog_codec
   PUBLIC $<$<VERSION_GREATER_EQUAL:${fmt_VERSION},10>:fmt::fmt> Threads::Threads

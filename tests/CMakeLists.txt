@@ -4,6 +4,7 @@ find_library(rapidcheck_LIBRARY rapidcheck REQUIRED)
 add_library(arclog_builders STATIC
   support/bank.cpp support/db2z_writer.cpp support/heap_page.cpp support/journal_writer.cpp
   support/luw_writer.cpp support/row_log.cpp support/shop.cpp support/subsystem.cpp support/wal_writer.cpp)
+compile_by_folder(arclog_builders)
 target_link_libraries(arclog_builders PUBLIC arclog_codec)
 add_executable(make-sample support/make_sample.cpp)
 target_link_libraries(make-sample PRIVATE arclog_builders)
@@ -29,6 +30,7 @@ target_link_libraries(fuzzer PRIVATE arclog_fuzz_targets -fsanitize=fuzzer)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arclog_tests ${sources})
+compile_by_folder(arclog_tests)
 target_link_libraries(arclog_tests
   PRIVATE arclog_builders arclog_fuzz_targets arclog_cli arclog::reader GTest::gmock_main ${rapidcheck_LIBRARY})
 # The tests' own code gains nothing from the optimiser.

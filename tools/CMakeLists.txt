@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tools/(cli/main|api/arclog|manual/[a-z_]+)\\.cpp$")
 add_library(arclog_cli STATIC ${sources})
+compile_by_folder(arclog_cli)
 target_compile_definitions(arclog_cli PRIVATE ARCLOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(arclog_cli
   PUBLIC arclog_bsds nlohmann_json::nlohmann_json
@@ -11,7 +12,7 @@ target_precompile_headers(arclog_cli PRIVATE ${common_headers} <nlohmann/json.hp
 
 add_executable(arclog cli/main.cpp)
 target_link_libraries(arclog PRIVATE arclog_cli)
-target_link_options(arclog PRIVATE -static-libstdc++ -static-libgcc)
+target_link_options(arclog PRIVATE ${own_runtime})
 add_custom_command(TARGET arclog POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink arclog $<TARGET_FILE_DIR:arclog>/db2uext2)
 install(TARGETS arclog)

@@ -23,7 +23,7 @@ bool continues_aliases(std::string_view word, const Statement& statement) {
   constexpr std::array kSwitches{"NOLUNAME", "NGENERIC", "NOIPNAME", "NOPASSWD", "NOALIAS",
                                  "NOIPV4",   "NGRPIPV4", "NOIPV6",   "NGRPIPV6"};
   return !statement.parameters.empty() && statement.parameters.back().keyword == "ALIAS" &&
-         std::ranges::find(kSwitches, word) == kSwitches.end();
+         !std::ranges::contains(kSwitches, word);
 }
 
 /// Adds a record's parameters to `statement`, and returns whether more follow in the next one.
@@ -43,7 +43,7 @@ bool add_parameters(const Line& line, std::string_view list, Statement& statemen
       statement.with(keyword);
     } else if (keyword == "PASSWORD" && sign + 1 != part.size()) {
       statement.with(keyword, std::string(kHiddenPassword));
-    } else if (contains(part.substr(0, part.rfind('=')), "PASSW")) {
+    } else if (part.substr(0, part.rfind('=')).contains("PASSW")) {
       fail_at(line.number, "the password parameter is misspelt, or lacks the comma before it");
     } else {
       statement.with(keyword, std::string(part.substr(sign + 1)));
@@ -61,7 +61,7 @@ void check_coding(const Line& line, std::string_view word) {
             "the statement runs past column 72, where DSNJU003 stops reading. End the "
             "line at a comma and go on in the next");
   }
-  if (contains(line.text.substr(0, end), "\t")) {
+  if (line.text.substr(0, end).contains('\t')) {
     fail_at(line.number, "DSNJU003 does not take a tab for a blank. Use blanks");
   }
   if (upper_case(word) != word) {
@@ -89,7 +89,7 @@ Deck read_deck(std::string_view text, Notes& notes) {
         continued = add_parameters(line, words[0], deck.back());
         continue;
       }
-      if (contains(words[0], "=") || contains(words[0], ",")) {
+      if (words[0].contains('=') || words[0].contains(',')) {
         fail_at(line.number,
                 "parameters with no operation. To go on with a statement, end the line "
                 "before with a comma");
@@ -99,7 +99,7 @@ Deck read_deck(std::string_view text, Notes& notes) {
         check_coding(line, words[1]);
         continued = add_parameters(line, words[1], deck.back());
       }
-      if (words.size() > 2 && contains(words[2], "=")) {
+      if (words.size() > 2 && words[2].contains('=')) {
         notes.push_back(
             fmt::format("line {}: what follows the blank after the parameters is a "
                         "comment, though it looks like more of them",

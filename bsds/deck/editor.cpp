@@ -57,7 +57,7 @@ class LogEditor {
     in.allow({"DSNAME=", "COPY1", "COPY2", "COPY1VOL=", "COPY2VOL=", "STARTRBA=", "ENDRBA=",
               "UNIT=", "CATALOG=", "STRTLRSN=", "ENDLRSN=", "STARTIME=", "ENDTIME=", "PASSWORD="});
     const std::string_view kind = in.one_of({"COPY1", "COPY2", "COPY1VOL", "COPY2VOL"}, true);
-    Place place{contains(kind, "1") ? 1U : 2U, !kind.ends_with("VOL")};
+    Place place{kind.contains('1') ? 1U : 2U, !kind.ends_with("VOL")};
     List& list = list_of(place.copy, place.active);
     LogEntry entry{.name = in.name(), .span = span_of(in)};
     place.entry = list.end();
@@ -109,7 +109,7 @@ class LogEditor {
     const std::string volume = in.text(kind);
     const size_t count = erase(name.text(), [&](const Place& place) {
       return kind.empty() ||
-             (place.entry->volume == volume && (place.copy == 1) == contains(kind, "1"));
+             (place.entry->volume == volume && (place.copy == 1) == kind.contains('1'));
     });
     if (count == 0) {
       in.fail(fmt::format("{} is not in the BSDS{}{}", name,

@@ -38,7 +38,7 @@ void conditional_restart(const Operands& in, Bsds& bsds) {
   if (end == "SYSPITR") {
     const auto is_point = [](std::string_view text) { return parse_rba(text).has_value(); };
     restart.syspitr = in.text(end, is_point, "a log point has up to 20 hexadecimal digits");
-  } else if (end == "SYSPITRT" && (contains(in.text(end), "FFFFFFFFFFFFFF") || in.time(end))) {
+  } else if (end == "SYSPITRT" && (in.text(end).contains("FFFFFFFFFFFFFF") || in.time(end))) {
     restart.syspitrt = in.text(end);
   }
   if (restart.end_rba && restart.end_rba->low % kIntervalSize != 0) {
@@ -123,7 +123,7 @@ void new_catalog(const Operands& in, Bsds& bsds) {
 bool is_location(std::string_view text) {
   return !text.empty() && text.size() <= 16 && !is_digit(text[0]) &&
          std::ranges::all_of(
-             text, [](char c) { return is_letter(c) || is_digit(c) || contains("_@#$", {&c, 1}); });
+             text, [](char c) { return is_letter(c) || is_digit(c) || std::string_view("_@#$").contains(c); });
 }
 
 bool is_alias(std::string_view text) {

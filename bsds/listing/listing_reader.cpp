@@ -27,7 +27,7 @@ std::string hide_passwords(std::string text) {
     const auto last =
         std::find_if(text.begin() + static_cast<std::ptrdiff_t>(first), text.end(), is_blank);
     const std::string_view value(text.begin() + static_cast<std::ptrdiff_t>(first), last);
-    const bool next_key = first != sign + 1 && contains(value, "=");
+    const bool next_key = first != sign + 1 && value.contains('=');
     if (!value.empty() && value != "(NULL)" && !next_key) {
       hidden.append(text, done, at - done).append("PASSWORD=").append(kHiddenPassword);
       done = first + value.size();
@@ -39,14 +39,14 @@ std::string hide_passwords(std::string text) {
 enum class Mark : u8 { none, banner, name, trailer, failure };
 
 Mark mark_of(std::string_view text) {
-  if (!contains(text, "MAP") && !contains(text, "DSNJ20")) {
+  if (!text.contains("MAP") && !text.contains("DSNJ20")) {
     return Mark::none;
   }
   const std::string line = squeeze(text);
-  return contains(line, "LOG MAP OF THE BSDS")        ? Mark::banner
-         : contains(line, "LOG MAP OF BSDS DATA SET") ? Mark::name
-         : contains(line, "DSNJ200I")                 ? Mark::trailer
-         : contains(line, "DSNJ201I")                 ? Mark::failure
+  return line.contains("LOG MAP OF THE BSDS")        ? Mark::banner
+         : line.contains("LOG MAP OF BSDS DATA SET") ? Mark::name
+         : line.contains("DSNJ200I")                 ? Mark::trailer
+         : line.contains("DSNJ201I")                 ? Mark::failure
                                                       : Mark::none;
 }
 

@@ -18,8 +18,8 @@ bool is_furniture(std::string_view text, const Words& words) {
   });
   return is_rule(text) || text.starts_with("START RBA") || text.starts_with("LTIME INDICATES") ||
          (page != words.end() && page + 1 != words.end() && parse_number(page[1])) ||
-         (text.starts_with("NO ") && contains(text, "DATA SETS DEFINED")) ||
-         text == "NO CRCR RECORDS ARE ACTIVE" || contains(text, "ACTIVE CRCR RECORD *") ||
+         (text.starts_with("NO ") && text.contains("DATA SETS DEFINED")) ||
+         text == "NO CRCR RECORDS ARE ACTIVE" || text.contains("ACTIVE CRCR RECORD *") ||
          parse_spelt_time(text);
 }
 
@@ -45,7 +45,7 @@ bool is_part_of_map(std::string_view text) {
   Words words;
   split(text, words);
   return (words.size() > 2 && is_printed_value(words[1]) && opens_entry(words)) ||
-         contains(squeeze(text), "BEGIN CHECKPOINT RBA");
+         squeeze(text).contains("BEGIN CHECKPOINT RBA");
 }
 
 bool MapReader::is_of_another(const Line& line) const {
@@ -54,7 +54,7 @@ bool MapReader::is_of_another(const Line& line) const {
     // Members without names have equal banners, but DSNJU004 ends each such map with a trailer.
     return false;
   }
-  return contains(text, "OF THE BSDS") ? !banner_.empty() || section_ != Section::header
+  return text.contains("OF THE BSDS") ? !banner_.empty() || section_ != Section::header
                                        : !name_line_.empty() && section_ != Section::header;
 }
 
@@ -68,7 +68,7 @@ void MapReader::read(const Line& line) {
   if (read_heading() || read_title() || is_furniture(squeezed_, words_)) {
     return;
   }
-  if (std::exchange(password_wraps_, words_.back() == "PASSWORD=") && !contains(words_[0], "=")) {
+  if (std::exchange(password_wraps_, words_.back() == "PASSWORD=") && !words_[0].contains('=')) {
     bsds_.ddf["PASSWORD"] = kHiddenPassword;
     words_.erase(words_.begin());
     if (words_.empty()) {
@@ -79,7 +79,7 @@ void MapReader::read(const Line& line) {
   }
   const bool entry_like =
       (opens_entry(words_) && (words_[0] == "EMPTY" || continues_entry(words_))) ||
-      (contains(squeezed_, " VOL=") && contains(squeezed_, " UNIT="));
+      (squeezed_.contains(" VOL=") && squeezed_.contains(" UNIT="));
   if (entry_like && stray_line_ != 0) {
     fail_at(stray_line_, fmt::format("this line is not understood, and log entries follow it at "
                                      "line {}. Remove it, or mend the section's title",
@@ -97,7 +97,7 @@ void MapReader::read(const Line& line) {
 
 bool MapReader::read_heading() {
   const Words parts = split_at(squeezed_, '\'');
-  if (contains(squeezed_, "LOG MAP OF THE BSDS")) {
+  if (squeezed_.contains("LOG MAP OF THE BSDS")) {
     const auto named = [&](size_t at) {
       return at < parts.size() && trim(parts[at]) != "NO NAME" ? qualifier(trim(parts[at])) : "";
     };
@@ -133,7 +133,7 @@ bool MapReader::read_title() {
     enter(Section::members);
   } else if (value("CONDITIONAL RESTART CONTROL RECORD")) {
     enter(Section::restarts);
-  } else if (contains(squeezed_, "DISTRIBUTED DATA FACILITY") ||
+  } else if (squeezed_.contains("DISTRIBUTED DATA FACILITY") ||
              squeezed_ == "COMMUNICATION RECORD") {
     enter(Section::ddf);
   } else if (value("CHECKPOINT QUEUE") || squeezed_ == "SYSTEM CCSIDS") {
@@ -281,8 +281,8 @@ bool MapReader::read_restart() {
     return true;
   }
   if (status.starts_with("FORWARD =") || status.starts_with("BACKOUT =")) {
-    restart.forward = restart.forward && !contains(status, "FORWARD = NO");
-    restart.backout = restart.backout && !contains(status, "BACKOUT = NO");
+    restart.forward = restart.forward && !status.contains("FORWARD = NO");
+    restart.backout = restart.backout && !status.contains("BACKOUT = NO");
     return true;
   }
   return status.empty() || set("USE COUNT", restart.use_count, parse_number) ||
@@ -301,13 +301,13 @@ bool MapReader::read_settings() {
     return true;
   }
   const auto aliases = bsds_.ddf.find("ALIAS");
-  if (section_ == Section::ddf && words_.size() == 1 && !contains(squeezed_, "=") &&
+  if (section_ == Section::ddf && words_.size() == 1 && !squeezed_.contains('=') &&
       aliases != bsds_.ddf.end() && aliases->second.ends_with(',')) {
     aliases->second += squeezed_;
     return true;
   }
   const auto is_setting = [](std::string_view word) {
-    return is_letter(word[0]) && contains(word, "=");
+    return is_letter(word[0]) && word.contains('=');
   };
   if ((section_ != Section::ddf && !value("LOCATION=")) ||
       !std::ranges::all_of(words_, is_setting)) {

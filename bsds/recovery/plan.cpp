@@ -185,8 +185,7 @@ class Planner {
     }
   }
 
-  /// Not inlined, where GCC 12 for s390x takes the result to be unset.
-  [[gnu::noinline]] static std::optional<Time> end_of(const Chain& chain, const Bsds& bsds) {
+  static std::optional<Time> end_of(const Chain& chain, const Bsds& bsds) {
     return chain.links.empty() ? std::nullopt : bsds.end_of(chain.links.back().held->span);
   }
 
@@ -264,7 +263,7 @@ class Planner {
          plan_.obstacles.empty() ? std::span(plan_.members) : std::span<const MemberPlan>()) {
       std::vector<DataSetName> names{member.source, member.target.bsds[0], member.target.bsds[1]};
       for (const std::vector<DataSetName>& logs : member.target.active_logs.names) {
-        names.insert(names.end(), logs.begin(), logs.end());
+        names.append_range(logs);
       }
       for (const DataSetName& name : names) {
         if (!seen.insert(name).second) {

@@ -53,7 +53,7 @@ Target choose_target(const Bsds& bsds, const MemberSite& site, Notes& notes) {
                 .bsds_megabytes = site.bsds.megabytes != 0 ? site.bsds.megabytes : kBsdsMegabytes,
                 .active_logs = site.active_logs};
   target.small_records = std::ranges::any_of(bsds.header, [](const std::string& line) {
-    return contains(squeeze(line), "DSNJCNVB CONVERSION PROGRAM HAS NOT RUN");
+    return squeeze(line).contains("DSNJCNVB CONVERSION PROGRAM HAS NOT RUN");
   });
   Allocation& logs = target.active_logs;
   logs.megabytes = logs.megabytes != 0 ? logs.megabytes : log_megabytes(bsds);

@@ -37,15 +37,7 @@ inline constexpr size_t kMiB = 1024 * kKiB;
 /// Converts between the host's byte order and `Order`, in either direction.
 template <std::endian Order, std::unsigned_integral T>
 constexpr T in_order(T value) {
-  if constexpr (Order == std::endian::native || sizeof(T) == 1) {
-    return value;
-  } else if constexpr (sizeof(T) == 2) {
-    return __builtin_bswap16(value);
-  } else if constexpr (sizeof(T) == 4) {
-    return __builtin_bswap32(value);
-  } else {
-    return __builtin_bswap64(value);
-  }
+  return Order == std::endian::native ? value : std::byteswap(value);
 }
 
 // Unchecked access, for loops that have checked a whole range once. Everything else uses Cursor.

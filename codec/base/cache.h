@@ -42,7 +42,7 @@ class Cache {
   /// Only a hint. The oldest hints are dropped if there are many.
   void want(const Key& key) {
     const std::lock_guard lock(mutex_);
-    if (most_helpers_ == 0 || entries_.contains(key) || std::ranges::count(queue_, key) != 0) {
+    if (most_helpers_ == 0 || entries_.contains(key) || std::ranges::contains(queue_, key)) {
       return;
     }
     queue_.push_back(key);

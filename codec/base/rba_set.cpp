@@ -36,7 +36,7 @@ RbaSet RbaSet::gaps() const {
 
 RbaSet operator+(const RbaSet& a, const RbaSet& b) {
   std::vector<Range<Rba>> both = a.ranges_;
-  both.insert(both.end(), b.ranges_.begin(), b.ranges_.end());
+  both.append_range(b.ranges_);
   return RbaSet(std::move(both));
 }
 

@@ -10,6 +10,8 @@ namespace arclog::container {
 inline constexpr u16 kVersion = 1;
 inline constexpr size_t kMaxBlocks = size_t{1} << 18;
 inline constexpr size_t kMaxSummarySize = 256 * kMiB;
+/// The unit in which a disk fails.
+inline constexpr size_t kSector = 4 * kKiB;
 
 struct FileHeader {
   static constexpr size_t kSize = 16;

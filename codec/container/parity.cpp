@@ -12,7 +12,6 @@ constexpr std::array<u8, 8> kMagic{0x89, 'A', 'R', 'C', 'P', '\r', '\n', 0x1A};
 constexpr u64 kLargestStripe = 32 * kMiB;
 constexpr size_t kMostData = 127;
 constexpr size_t kShardUnit = 512;
-constexpr size_t kSector = 4 * kKiB;
 constexpr size_t kTableBytes = 32;  ///< What ISA-L expands each coefficient to.
 
 constexpr u64 divide_up(u64 value, u64 unit) { return (value + unit - 1) / unit; }

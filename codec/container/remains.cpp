@@ -5,7 +5,6 @@
 namespace arclog::container {
 namespace {
 
-constexpr size_t kSector = 4 * kKiB;
 constexpr size_t kLeastBlock = size_t{1} << FileHeader::kLeastBlockLog;
 constexpr size_t kLargestBlock = size_t{1} << FileHeader::kLargestBlockLog;
 

@@ -74,7 +74,7 @@ Parsed SplitBuilder::finish_tallies(u32 type_mask) {
           {shape.type & type_mask, shape.object, count, count * shape.length});
     }
   }
-  survey().units.insert(survey().units.end(), later_units_.begin(), later_units_.end());
+  survey().units.append_range(later_units_);
   return std::move(parsed_);
 }
 

@@ -6,7 +6,7 @@ namespace arclog::model {
 namespace {
 
 constexpr size_t kWindow = 1024;
-constexpr size_t kProbes = 64;
+constexpr size_t kKeyProbes = 64;
 constexpr size_t kMaxCandidates = 6;
 
 struct ScoredKey {
@@ -38,8 +38,7 @@ std::vector<Key> candidate_keys(const Tables& tables, std::span<const u32> plain
       keys.push_back(std::move(key));
     }
   }
-  // Not by the whole key: on big-endian machines, GCC 12 compares such vectors wrongly.
-  std::ranges::sort(keys, {}, [](const Key& key) { return key[0]; });
+  std::ranges::sort(keys);
   keys.resize(std::min(keys.size(), kMaxCandidates));
   return keys;
 }
@@ -57,14 +56,14 @@ i64 key_gain(const Tables& tables, const Table& table, const Key& key, std::span
   const size_t first = table.rows() - std::min(table.rows(), kWindow);
   const std::span<const u32> links = link_by_key(table, key, first, arena);
   std::vector<std::pair<size_t, size_t>> hits;
-  for (size_t row = table.rows() - kProbes; row < table.rows(); ++row) {
+  for (size_t row = table.rows() - kKeyProbes; row < table.rows(); ++row) {
     if (links[row - first] != row - 1) {
       hits.emplace_back(row, links[row - first]);
     }
   }
   i64 gain = 0;
   for (size_t index = kFirstRowColumn; index < costs.size(); ++index) {
-    if (costs[index] < one_bit / 2 || std::ranges::find(key, index) != key.end()) {
+    if (costs[index] < one_bit / 2 || std::ranges::contains(key, index)) {
       continue;
     }
     const u8* column = table.columns[index].data;
@@ -79,8 +78,8 @@ i64 key_gain(const Tables& tables, const Table& table, const Key& key, std::span
       pointers += column[hits[hit].first] == static_cast<u8>(offset) ? 4 : 0;
     }
     lead = std::max(lead, pointers);
-    if (lead > static_cast<int>(kProbes / 4)) {
-      gain += i64{costs[index]} * lead / static_cast<i64>(4 * kProbes);
+    if (lead > static_cast<int>(kKeyProbes / 4)) {
+      gain += i64{costs[index]} * lead / static_cast<i64>(4 * kKeyProbes);
     }
   }
   return gain;
@@ -101,7 +100,7 @@ std::vector<Key> search_keys(const Tables& tables, const Table& table,
   // A page number comes first, and with a slot number it names a row.
   for (size_t other = 1; other < std::min<size_t>(candidates.size(), 3); ++other) {
     Key both = candidates[0];
-    both.insert(both.end(), candidates[other].begin(), candidates[other].end());
+    both.append_range(candidates[other]);
     both.resize(std::min(both.size(), kMaxKeyColumns));
     consider(both);
   }

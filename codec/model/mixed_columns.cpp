@@ -36,7 +36,7 @@ MixedColumns::Choice MixedColumns::choose(Bytes column, u8 usual) {
     for (u32 back = 1; back <= std::min(earlier.size(), kCandidates); ++back) {
       u64 earned = 0;
       for_hits(back, [&](size_t row, bool hit) { earned += hit ? costs[row] : 0; });
-      if (earned > best && std::ranges::count(choice.helpers, back) == 0) {
+      if (earned > best && !std::ranges::contains(choice.helpers, back)) {
         best = earned;
         helper = back;
       }

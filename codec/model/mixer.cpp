@@ -43,7 +43,7 @@ constexpr auto kRates = [] {
 constexpr auto kLevelOf = [] {
   std::array<u8, 256> levels{};
   for (size_t seen = 0; seen < levels.size(); ++seen) {
-    levels[seen] = static_cast<u8>(std::min<size_t>(std::bit_width(seen), 7));
+    levels[seen] = static_cast<u8>(std::min(std::bit_width(seen), 7));
   }
   return levels;
 }();

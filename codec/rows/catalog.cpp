@@ -123,9 +123,8 @@ Column column_of(const CsvRow& row, Family family, Table& table) {
                                  : fmt::format("NULLS is '{}', not Y or N", row.text("NULLS")));
   }
   column.nullable = nulls[0] == 'Y';
-  const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& it) {
-    return it.names.find("|" + column.type_name + "|") != std::string_view::npos;
-  });
+  const auto* kind = std::ranges::find_if(
+      kKinds, [&](const Kind& it) { return it.names.contains("|" + column.type_name + "|"); });
   // How wide the others are in a journal entry is not known.
   if (kind == kKinds.end() ||
       (family == Family::ibmi &&

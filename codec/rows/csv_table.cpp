@@ -111,13 +111,13 @@ bool is_decoration(const Cells& cells) {
 }  // namespace
 
 CsvTable::CsvTable(std::string_view text, const std::vector<std::string_view>& wanted) {
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     throw Error(Fault::damaged, "it is not text in UTF-8. Save it as that, or give --encoding");
   }
   auto [names, separator, line] = take_header(text, wanted);
   header_ = std::move(names);
   for (size_t at = 0; at < header_.size(); ++at) {
-    if (!columns_.emplace(header_[at], at).second && std::ranges::count(wanted, header_[at]) != 0) {
+    if (!columns_.emplace(header_[at], at).second && std::ranges::contains(wanted, header_[at])) {
       throw Error(Fault::damaged, fmt::format("line {}: two columns are {}", line, header_[at]));
     }
   }

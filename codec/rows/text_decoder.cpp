@@ -58,7 +58,7 @@ TextDecoder::TextDecoder(u32 ccsid) {
   } catch (const Error&) {
     throw Error(Fault::damaged, fmt::format("this system has no code page for CCSID {}", ccsid));
   }
-  if (shifted_ || std::ranges::count(kMixed, ccsid) != 0) {
+  if (shifted_ || std::ranges::contains(kMixed, ccsid)) {
     return;
   }
   for (unsigned code = 0; code < 256; ++code) {

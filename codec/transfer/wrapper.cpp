@@ -126,7 +126,7 @@ class Lister {
       stage_ = Stage::between;
     }
     constexpr std::array kLabels{"VOL", "HDR", "EOF", "EOV", "UHL", "UTL", "UVL"};
-    return std::ranges::count(kLabels, kind) != 0;
+    return std::ranges::contains(kLabels, kind);
   }
 
   Wrapper wrapper_;

@@ -40,7 +40,7 @@ Buffer packed(u64 value, size_t size) {
 Buffer join(std::initializer_list<Buffer> parts) {
   Buffer whole;
   for (const Buffer& part : parts) {
-    whole.insert(whole.end(), part.begin(), part.end());
+    whole.append_range(part);
   }
   return whole;
 }
@@ -143,7 +143,7 @@ void Db2zWriter::put(Buffer segment, size_t part) {
         join({big(segment.size(), dialect_.extended ? 4 : 2), big(open_.size() - last_, 2)}));
   segment[dialect_.mark_at] |= dialect_.marks[part];
   last_ = open_.size();
-  open_.insert(open_.end(), segment.begin(), segment.end());
+  open_.append_range(segment);
 }
 
 void Db2zWriter::force() {
@@ -165,10 +165,10 @@ void Db2zWriter::force() {
                           lrsn_bytes(clock_),
                           big(dialect_.member, 2),
                           Buffer(1)};
-  bytes_.insert(bytes_.end(), open_.begin(), open_.end());
+  bytes_.append_range(open_);
   for (const TrailerField field : dialect_.trailer) {
     const Buffer& value = values[static_cast<size_t>(field)];
-    bytes_.insert(bytes_.end(), value.begin(), value.end());
+    bytes_.append_range(value);
   }
   open_.clear();
   last_ = begins_ = ends_ = 0;

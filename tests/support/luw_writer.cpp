@@ -45,7 +45,7 @@ void LuwWriter::write(u64 tid, u8 type, const Buffer& body) {
       join({number(size, 4), number(type, 2), number(flags, 2), clocks,
             number(std::exchange(last_[tid], position), 8), big(tid, 6), Buffer(2 + links), body});
   records_.push_back({stream_.size(), size, sqlcode});
-  stream_.insert(stream_.end(), record.begin(), record.end());
+  stream_.append_range(record);
   if (type == 0x41 || type >= 0x84) {
     last_.erase(tid);
     ++flush_;

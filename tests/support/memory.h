@@ -41,7 +41,7 @@ class MemoryRanges final : public RangeSource {
 
 class MemorySink final : public Sink {
  public:
-  void write(Bytes more) override { bytes.insert(bytes.end(), more.begin(), more.end()); }
+  void write(Bytes more) override { bytes.append_range(more); }
   Buffer bytes;
 };
 

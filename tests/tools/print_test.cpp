@@ -105,7 +105,7 @@ TEST_F(Print, ConvertGoesBothWays) {
       "D1BC9BC5FA60");
   const Words clock{"--delta", "000053402130", "--leap-seconds", "27"};
   Words there{"convert", "2026-11-17T14:47:52.000001Z"};
-  there.insert(there.end(), clock.begin(), clock.end());
+  there.append_range(clock);
   Words back = there;
   back[1] = report(0, there)["lrsn"];
   EXPECT_EQ(report(0, back)["time"], there[1]);

@@ -104,10 +104,10 @@ std::string awaited(const reader::Logs& logs, const State& state, const Membersh
   if (missing.contains(0)) {
     throw Error(Fault::conflict, "these logs are a group's, and the captured one was not");
   }
-  return is_unsure ? fmt::format(
-                         "only member {0} of a data sharing group has a log here. If it is the "
-                         "only one, give --members {0}",
-                         *seen.begin())
+  return is_unsure         ? fmt::format(
+                                 "only member {0} of a data sharing group has a log here. If it is the "
+                                 "only one, give --members {0}",
+                                 *seen.begin())
          : missing.empty() ? ""
                            : fmt::format(
                                  "member {0} has no log here. If it has stopped for good, give "

@@ -104,7 +104,7 @@ class PostgresTarget final : public Target {
       value.kind == Kind::integer ? text = fmt::format_int(value.integer).c_str()
       : value.kind == Kind::real  ? text = fmt::to_string(value.real)
                                   : text = value.bytes;
-      if (value.kind == Kind::text && text.find('\0') != std::string::npos) {
+      if (value.kind == Kind::text && text.contains('\0')) {
         origin.fail("a text holds a zero byte, which PostgreSQL cannot store");
       }
       pointers_.push_back(value.kind != Kind::null ? text.c_str() : nullptr);

@@ -47,7 +47,7 @@ std::string help(const Command& command) {
 }
 
 Arguments parse(const Command& command, const std::vector<std::string>& words) {
-  if (command.takes_words && std::ranges::count(words, "--help") == 0) {
+  if (command.takes_words && !std::ranges::contains(words, "--help")) {
     return {words};
   }
   po::options_description known;
@@ -116,7 +116,7 @@ int dispatch(std::span<const std::string> words, Context& context) {
   const std::vector<Command> commands = all_commands();
   const std::string group = words[0] + " ";
   const auto exists = [&](const std::string& name) {
-    return std::ranges::count(commands, name, &Command::name) != 0;
+    return std::ranges::contains(commands, name, &Command::name);
   };
   // A group's name may be a command too.
   const bool grouped = exists(words[0])

@@ -66,7 +66,7 @@ std::string counted(u64 count, std::string_view noun) {
 std::string html_text(std::string_view text) {
   std::string escaped;
   for (const char character : printable(text)) {
-    if (std::string_view("&<>\"'").find(character) != std::string_view::npos) {
+    if (std::string_view("&<>\"'").contains(character)) {
       escaped += fmt::format("&#{};", int{character});
     } else {
       escaped += character;

@@ -10,7 +10,8 @@
 namespace arclog::cli {
 namespace {
 
-constexpr Option kOutput{"output", 'o', "OUT", "write the data set here; - is standard output"};
+constexpr Option kDataSetOutput{"output", 'o', "OUT",
+                                "write the data set here; - is standard output"};
 constexpr Option kNumber{"file", 0, "N",
                          "the data set to write (default: the archive log, or the only one)"};
 
@@ -46,9 +47,10 @@ void extract(Content& content, const InputFile& input, const Arguments& argument
   }
   const transfer::Unwrapped chosen(content.original(),
                                    by_number ? sets[number.value_or(1) - 1] : transfer::DataSet{});
-  OutputFile out = arguments.text(kOutput) == "-"
-                       ? OutputFile(context.files, context.output)
-                       : OutputFile(context.files, arguments.text(kOutput), arguments.has(kForce));
+  OutputFile out =
+      arguments.text(kDataSetOutput) == "-"
+          ? OutputFile(context.files, context.output)
+          : OutputFile(context.files, arguments.text(kDataSetOutput), arguments.has(kForce));
   if (out.is(input)) {
     throw Error(Fault::usage, "the output is the input itself");
   }
@@ -71,8 +73,8 @@ int unwrap(const Arguments& arguments, Context& context) {
                       ? "it is no XMIT file, no tape image and no archive with descriptor words"
                       : mishap);
     }
-    arguments.has(kOutput) ? extract(content, input, arguments, context)
-                           : list(content, arguments, context);
+    arguments.has(kDataSetOutput) ? extract(content, input, arguments, context)
+                                  : list(content, arguments, context);
   });
   return 0;
 }
@@ -92,7 +94,7 @@ Examples:
   arclog unwrap ARC017.het -o DB2P.ARCHLOG1.A0004711
   arclog unwrap ARC017.het --file 1 -o DB2P.ARCHLOG1.B0004711
 )",
-      {kOutput, kNumber, kJson, kVault, kSource, kForce},
+      {kDataSetOutput, kNumber, kJson, kVault, kSource, kForce},
       unwrap};
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <climits>
+
 #include "codec/base/folder.h"
 #include "codec/container/archive.h"
 #include "codec/reader/log_file.h"
@@ -77,7 +79,7 @@ Tree::Seen Tree::examine(const Path& path, const struct stat& status) {
       node.status.st_size = static_cast<off_t>(archive.summary().size);
       node.block_size = archive.block_size();
     } else if (!file.recognised() && path.extension() != ".history" &&
-               std::ranges::count(paths_, path.string()) == 0) {
+               !std::ranges::contains(paths_, path.string())) {
       return {status};
     }
   } catch (const Error& error) {

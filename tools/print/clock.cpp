@@ -22,7 +22,7 @@ Clock::Clock(Lrsn delta, chrono::seconds leap, const std::string& zone)
   }
   std::string magic(4, 0);
   std::ifstream("/usr/share/zoneinfo/" + zone).read(magic.data(), std::ssize(magic));
-  if (zone.find("..") != std::string::npos || magic != "TZif") {
+  if (zone.contains("..") || magic != "TZif") {
     throw Error(
         Fault::usage,
         fmt::format(

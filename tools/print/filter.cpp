@@ -8,7 +8,7 @@ namespace {
 
 template <class T>
 bool allows(const std::vector<T>& values, const std::type_identity_t<T>& value) {
-  return values.empty() || std::ranges::find(values, value) != values.end();
+  return values.empty() || std::ranges::contains(values, value);
 }
 
 }  // namespace

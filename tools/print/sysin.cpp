@@ -40,13 +40,13 @@ struct Keyword {
                   "YES or NO");
   }
   [[nodiscard]] bool is(std::initializer_list<std::string_view> names) const {
-    return std::ranges::count(names, name) != 0;
+    return std::ranges::contains(names, name);
   }
 };
 
 /// The first 72 columns of each statement line are one string. `lines` gets their numbers.
 std::string statements_of(std::string_view text, std::vector<size_t>& lines) {
-  const bool is_job = text.starts_with("//") || bsds::contains(text, "\n//");
+  const bool is_job = text.starts_with("//") || text.contains("\n//");
   bool inside = !is_job;
   std::string joined;
   bsds::for_each_line(text, [&](bsds::Line line) {

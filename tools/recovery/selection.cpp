@@ -50,7 +50,7 @@ std::string describe(const rows::Commit& commit, const rows::Table* table, Rba p
 }
 
 bool Selector::admits(Rba unit, const std::optional<rows::Identity>& who) const {
-  return (filter_.units.empty() || std::ranges::count(filter_.units, unit) != 0) &&
+  return (filter_.units.empty() || std::ranges::contains(filter_.units, unit)) &&
          (filter_.who.empty() || (who && filter_.who.admits(*who)));
 }
 
@@ -78,7 +78,7 @@ bool Selector::begin(const rows::Commit& commit) {
 
 void Selector::change(const rows::Commit& commit, const rows::Change& change) {
   if (!is_selected_ || (!filter_.operations.empty() &&
-                        std::ranges::count(filter_.operations, change.operation) == 0)) {
+                        !std::ranges::contains(filter_.operations, change.operation))) {
     return consumer_.other(commit, change);
   }
   if (!std::exchange(counted_, true) && !commit.cut &&

@@ -30,9 +30,8 @@ bool has_controls(std::string_view text) {
 
 /// It means the same whatever standard_conforming_strings is.
 std::string postgres_text(std::string_view text) {
-  require(text.find('\0') == std::string_view::npos,
-          "a text holds a zero byte, which PostgreSQL cannot store");
-  if (!has_controls(text) && text.find('\\') == std::string_view::npos) {
+  require(!text.contains('\0'), "a text holds a zero byte, which PostgreSQL cannot store");
+  if (!has_controls(text) && !text.contains('\\')) {
     return in_quotes(text, '\'');
   }
   std::string escaped;
@@ -156,7 +155,7 @@ void SqlWriter::add_literal(Text& text, const rows::Column& column, const Row& r
              (column.type == Type::decimal && dialect == Dialect::db2)) {
     text << value;
   } else if (column.type == Type::floating && dialect != Dialect::postgres) {
-    text << fmt::format("{}{}", value, value.find('e') == std::string_view::npos ? "e0" : "");
+    text << fmt::format("{}{}", value, value.contains('e') ? "" : "e0");
   } else if (dialect == Dialect::postgres) {
     text << (is_hex ? fmt::format("E'\\\\x{}'", value) : postgres_text(value));
   } else if (dialect == Dialect::sqlite) {

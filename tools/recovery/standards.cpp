@@ -292,7 +292,7 @@ StandardsReport check_standards(reader::Reader& log, const rows::Bodies& bodies,
     const std::optional<rows::Operation> operation = bodies.operation(record);
     return !operation ||
            ((filter.objects.empty() || filter.objects.contains(record.object.value_or(0))) &&
-            (filter.operations.empty() || std::ranges::count(filter.operations, *operation) != 0));
+            (filter.operations.empty() || std::ranges::contains(filter.operations, *operation)));
   };
   print::Filter units({.units = filter.units, .who = filter.who}, bodies, false);
   for (Status status = log.next(); status != Status::end; status = log.next()) {

@@ -19,7 +19,7 @@ bool names_secret(std::string_view key) {
   return !upper.ends_with("_FILE") &&
          std::ranges::any_of(
              std::array{"PASS", "SECRET", "KEY", "TOKEN", "SAS", "CREDENTIAL", "CONNECTION_STRING"},
-             [&](const char* word) { return bsds::contains(upper, word); });
+             [&](const char* word) { return upper.contains(word); });
 }
 
 void hide(std::string& text, const std::string& secret, std::string_view shown = "***") {
@@ -50,8 +50,8 @@ Address::Address(const std::string& text) {
   const size_t name_end = text.find_first_of(",:/", 1);
   if (std::error_code absent;
       name_end == std::string::npos || text[0] == '/' || text[name_end] == '/' ||
-      !bsds::contains(text.substr(name_end), ":") || std::filesystem::exists(text, absent)) {
-    if (name_end != std::string::npos && text[name_end] == ',' && bsds::contains(text, "=") &&
+      !text.substr(name_end).contains(':') || std::filesystem::exists(text, absent)) {
+    if (name_end != std::string::npos && text[name_end] == ',' && text.contains('=') &&
         !std::filesystem::exists(text, absent)) {
       throw Error(Fault::usage, kUnfinished);
     }
@@ -78,7 +78,7 @@ Address::Address(const std::string& text) {
     hide_in_urls(plain);
     if (equals != std::string::npos &&
         (names_secret(parameter.substr(0, equals)) || plain != parameter ||
-         bsds::contains(parameter.substr(equals), ","))) {
+         parameter.substr(equals).contains(','))) {
       secrets_.push_back(parameter.substr(equals + 1));
     }
   }

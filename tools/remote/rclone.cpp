@@ -21,7 +21,7 @@ std::string cause_in(const std::string& errors) {
   constexpr size_t kLongest = 400;
   std::string_view found;
   for (const std::string_view line : bsds::split_at(errors, '\n')) {
-    found = line.empty() || bsds::contains(found, " ERROR ") ? found : line;
+    found = line.empty() || found.contains(" ERROR ") ? found : line;
   }
   found.remove_prefix(found.size() > kTimeSize && found[4] == '/' ? kTimeSize : 0);
   found.remove_prefix(found.starts_with("ERROR : ") ? found.find_first_not_of(" :", 5) : 0);
@@ -43,15 +43,15 @@ std::string Rclone::run(const Call& call) const {
   for (const std::string& word : std::span(call.words).subspan(1)) {
     (word.starts_with("--") ? words : operands).push_back(word);
   }
-  words.insert(words.end(), operands.begin(), operands.end());
+  words.append_range(operands);
   // The caller tries again, and a dead target should show soon.
   Names settings{"RCLONE_RETRIES=1", "RCLONE_LOW_LEVEL_RETRIES=3", "RCLONE_CONTIMEOUT=20s",
                  "RCLONE_TIMEOUT=2m"};
-  settings.insert(settings.end(), call.settings.begin(), call.settings.end());
+  settings.append_range(call.settings);
   Finished finished = run_program(
       words, settings, call.files ? fmt::format("{}\n", fmt::join(*call.files, "\n")) : "");
   if (finished.code == kFolderNotFound && call.may_be_absent &&
-      !bsds::contains(finished.output, "\"Path\"")) {
+      !finished.output.contains("\"Path\"")) {
     return "";
   }
   if (finished.code != 0) {

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 /// A listing is not trusted to stay below its top.
 bool is_plain(const Path& name) {
-  return name.is_relative() && name.string().find('\0') == std::string::npos &&
+  return name.is_relative() && !name.string().contains('\0') &&
          !name.string().starts_with(kIncoming) && std::ranges::none_of(name, [](const Path& part) {
            return part == ".." || part == "." || part.empty() || part.string().size() > NAME_MAX;
          });

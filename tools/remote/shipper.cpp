@@ -200,8 +200,7 @@ Shipper::Parcels Shipper::missing(const std::vector<Parcel>& parcels, const Rece
       continue;
     }
     // rclone quotes with that character.
-    if (is_remote &&
-        (!utf8.decode(bytes_of(parcel.name)) || parcel.name.find("\u201B") != std::string::npos)) {
+    if (is_remote && (!utf8.decode(bytes_of(parcel.name)) || parcel.name.contains("\u201B"))) {
       result_.problems.emplace_back(
           Fault::usage, parcel.own + " is not shipped, since rclone would change its name");
     } else {

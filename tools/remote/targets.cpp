@@ -76,7 +76,7 @@ void remove_target(const vault::Vault& vault, const Target& target) {
   const Path folder = vault.root() / kOwnFolder / kRemotes;
   remove_file(vault.files(), folder / target.name);
   sync_folder(vault.files(), folder);
-  if (std::ranges::count(read_targets(vault), target.id(), &Target::id) == 0) {
+  if (!std::ranges::contains(read_targets(vault), target.id(), &Target::id)) {
     for (const std::string& name : visible_names(vault, kShipping)) {
       if (name.starts_with(target.id())) {
         remove_file(vault.files(), shipping_path(vault, name, ""));

@@ -73,7 +73,7 @@ std::map<u64, ObjectTitle> read_titles(std::string_view csv) {
       title.space = qualified(row.text("DBNAME"), row.text("TSNAME"));
     }
     if (const std::string name = qualified(row.text("TBCREATOR"), row.text("TBNAME"));
-        !name.empty() && std::ranges::count(title.tables, name) == 0) {
+        !name.empty() && !std::ranges::contains(title.tables, name)) {
       title.tables.push_back(name);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kFilesPerJob = 64;
 
-struct Job {
+struct ReadJob {
   void work() { std::ranges::transform(names, std::back_inserter(files), read); }
   void finish() { std::ranges::for_each(files, keep); }
 
@@ -38,7 +38,7 @@ bool Log::answers_to(const std::string& word) const {
   const std::string wanted = upper_case(word);
   const auto is_part = [&](const std::string& prefix) {
     const std::string whole = upper_case(prefix);
-    return bsds::contains("." + whole + ".", "." + wanted + ".") ||
+    return ("." + whole + ".").contains("." + wanted + ".") ||
            upper_case(source) + "/" + whole == wanted;
   };
   return wanted == upper_case(label) || word == source ||
@@ -132,7 +132,7 @@ std::vector<std::string> Contents::read_folder(const Vault& vault, const std::st
   Pipeline(workers.threads, [&, rest = std::span<const std::string>(names)]() mutable {
     const auto part = rest.first(std::min(rest.size(), kFilesPerJob));
     rest = rest.subspan(part.size());
-    return std::make_unique<Job>(Job{read, keep, part, rest.empty()});
+    return std::make_unique<ReadJob>(ReadJob{read, keep, part, rest.empty()});
   }).run();
   return others;
 }

@@ -21,7 +21,7 @@ struct Block {
   u64 stored = 0;
 };
 
-struct Job {
+struct TrialJob {
   void work() const {
     concerning(*block.path, [&] {
       const InputFile input(files, *block.path);
@@ -81,7 +81,7 @@ Estimate estimate(FileSystem& files, const std::vector<std::pair<Path, u64>>& si
     const size_t end = std::min(done + kRound, blocks.size());
     Pipeline(workers.threads, [&] {
       Block& block = blocks[done++];
-      return std::make_unique<Job>(Job{files, workers.pool, codec, block, done == end});
+      return std::make_unique<TrialJob>(TrialJob{files, workers.pool, codec, block, done == end});
     }).run();
     extrapolate(std::span(blocks).first(done), blocks.size(), result);
     // A small sample can miss a rare kind of block altogether, and look steady.

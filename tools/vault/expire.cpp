@@ -50,7 +50,7 @@ bool add_floors(Expiry& expiry, const Retention& retention, Restraints& restrain
   const Log& log = *expiry.log;
   bool found = false;
   for (const Mark& floor : retention.floors) {
-    if (std::ranges::count(floor.logs, &log) == 0) {
+    if (!std::ranges::contains(floor.logs, &log)) {
       continue;
     }
 
@@ -163,13 +163,12 @@ Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& re
   const Restraints restraints = restraints_on(expiry, retention, files, workers);
   Track all;
   for (const auto& [number, track] : log.tracks) {
-    all.insert(all.end(), track.begin(), track.end());
+    all.append_range(track);
   }
   std::ranges::stable_sort(all, {}, [](const Stored* it) { return it->rbas().last; });
   const std::string why_it_goes = fmt::format(
       "past the retention, {}, and needed by no hold, checkpoint or open unit",
-      std::ranges::count(restraints, "floor", &Restraint::kind) == 0 ? "with the floor waived"
-                                                                     : "below the floor");
+      std::ranges::contains(restraints, "floor", &Restraint::kind) ? "below the floor" : "with the floor waived");
   Track going;
   for (const Stored* file : all) {
     const auto keeper = std::ranges::find_if(

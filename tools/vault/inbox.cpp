@@ -33,7 +33,7 @@ bool is_temporary(const std::string& name) {
   return name[0] == '.' || upper.starts_with("TMP.") ||
          (!(own && (own->is_archive() || own->numbered('B'))) &&
           std::ranges::any_of(kSigns,
-                              [&](const char* sign) { return bsds::contains(upper, sign); }));
+                              [&](const char* sign) { return upper.contains(sign); }));
 }
 
 /// Null if the system will not say, as for another user's file.
@@ -63,7 +63,7 @@ Inbox::Inbox(FileSystem& files, Path folder)
   }
   constexpr std::array<u32, 5> kRemote{NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
                                        CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC};
-  remote_ = std::ranges::count(kRemote, static_cast<u32>(disk.f_type)) != 0;
+  remote_ = std::ranges::contains(kRemote, static_cast<u32>(disk.f_type));
 }
 
 void Inbox::read_events() {

@@ -93,7 +93,7 @@ SpaceReport vault_space(const Vault& vault, const SpaceOptions& options, const W
   }
   bsds::Notes unheard;
   const bool wants_maps = options.maps.empty() && report.companions.count != 0 &&
-                          std::ranges::count(contents.logs(), Family::db2z, &Log::family) != 0;
+                          std::ranges::contains(contents.logs(), Family::db2z, &Log::family);
   const bsds::Inventory found =
       wants_maps ? newest_listings(contents, {}, vault.files(), workers.pool, unheard)
                  : bsds::Inventory();

@@ -14,7 +14,7 @@ enum PrefixSize : u8 { kOldPrefix = 16, kNewPrefix = 56 };
 /// The prefix's words that may repeat the header's, as the type-1 LRI is recalled to.
 enum Echo : u8 { kEchoedFlush = 8, kEchoedLsn = 16 };
 
-struct Layout {
+struct BufferLayout {
   Dialect dialect;
   u8 prefix = kNewPrefix;
   bool echoes = false;
@@ -48,7 +48,7 @@ struct Layout {
 };
 
 /// Where two records follow each other again, or one ends the bytes.
-size_t resume(const Layout& layout, const Window& window, size_t at) {
+size_t resume(const BufferLayout& layout, const Window& window, size_t at) {
   for (; at < window.size; ++at) {
     const size_t size = layout.size_of(window.bytes.subspan(at));
     if (size != 0 && at + size <= window.bytes.size() &&
@@ -62,7 +62,7 @@ size_t resume(const Layout& layout, const Window& window, size_t at) {
 }
 
 /// Returns the layout of the next block.
-Layout walk_block(Layout layout, const Window& window, auto visit) {
+BufferLayout walk_block(BufferLayout layout, const Window& window, auto visit) {
   size_t at = layout.skip;
   Repeats order;
   while (at < window.size) {
@@ -105,7 +105,7 @@ Layout walk_block(Layout layout, const Window& window, auto visit) {
 
 class BufferFraming final : public EntryFraming {
  public:
-  BufferFraming(const Layout& layout, const Window& window)
+  BufferFraming(const BufferLayout& layout, const Window& window)
       : layout_(layout), next_(walk_block(layout, window, [](const Walked&) {})) {}
 
   void save(Writer& out) const override {
@@ -219,12 +219,12 @@ class BufferFraming final : public EntryFraming {
     return all;
   }
 
-  Layout layout_;
-  Layout next_;
+  BufferLayout layout_;
+  BufferLayout next_;
 };
 
 /// How well the first records bear a layout out. They must follow each other from the first byte.
-int credit(Layout& layout, Bytes bytes) {
+int credit(BufferLayout& layout, Bytes bytes) {
   constexpr size_t kEnough = 12;
   int total = 0;
   size_t count = 0;
@@ -244,7 +244,7 @@ int credit(Layout& layout, Bytes bytes) {
 }  // namespace
 
 std::unique_ptr<Framing> learn_buffer(const Window& window) {
-  Layout best;
+  BufferLayout best;
   int most = 0;
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     // The last three are those of IBM's samples, with the filter off.
@@ -254,7 +254,7 @@ std::unique_ptr<Framing> learn_buffer(const Window& window) {
                                                   {48, kNewHeader},
                                                   {8, kNewHeader},
                                                   {8, kOldHeader}}) {
-      Layout layout{{order, header}, prefix};
+      BufferLayout layout{{order, header}, prefix};
       if (const int own = credit(layout, window.bytes); own > most) {
         most = own;
         best = layout;
@@ -265,7 +265,7 @@ std::unique_ptr<Framing> learn_buffer(const Window& window) {
 }
 
 std::unique_ptr<Framing> load_buffer(Cursor& in) {
-  const Layout layout{
+  const BufferLayout layout{
       {in.flag() ? std::endian::big : std::endian::little, in.flag() ? kOldHeader : kNewHeader},
       in.byte(),
       in.flag(),

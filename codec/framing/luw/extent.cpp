@@ -13,7 +13,7 @@ constexpr u32 kFrame = kPageSize - kPayload;
 constexpr size_t kPageNumbers = 3;
 constexpr u8 kIsFrame = 0x04;
 
-struct Layout {
+struct ExtentLayout {
   Dialect dialect;
   u32 seed = 0;
   u32 chain = 0;
@@ -33,7 +33,7 @@ void for_spare(std::span<const Page> live, size_t size, auto visit) {
 
 class ExtentFraming final : public EntryFraming {
  public:
-  ExtentFraming(const Layout& layout, const Window& window)
+  ExtentFraming(const ExtentLayout& layout, const Window& window)
       : layout_(layout), end_(Pages(layout.dialect, layout.start, window).end) {}
 
   void save(Writer& out) const override {
@@ -49,7 +49,7 @@ class ExtentFraming final : public EntryFraming {
 
   [[nodiscard]] std::unique_ptr<Framing> follow(const Window& window) const override {
     return std::make_unique<ExtentFraming>(
-        Layout{layout_.dialect, layout_.seed, layout_.chain, end_}, window);
+        ExtentLayout{layout_.dialect, layout_.seed, layout_.chain, end_}, window);
   }
 
   [[nodiscard]] std::vector<Walked> walk(const Window& window, Arena& arena) const override {
@@ -215,7 +215,7 @@ class ExtentFraming final : public EntryFraming {
     return live;
   }
 
-  Layout layout_;
+  ExtentLayout layout_;
   Progress end_;
 };
 
@@ -244,13 +244,13 @@ std::unique_ptr<Framing> learn_extent(const Window& window) {
     best = !best || credit > best->first ? std::pair(credit, dialect) : best;
   }
   const Dialect dialect = best.value_or(std::pair(0, Dialect{})).second;
-  return std::make_unique<ExtentFraming>(
-      Layout{dialect, dialect.get<u32>(&header[kSeed]), dialect.get<u32>(&header[kChainTime])},
-      window);
+  return std::make_unique<ExtentFraming>(ExtentLayout{dialect, dialect.get<u32>(&header[kSeed]),
+                                                      dialect.get<u32>(&header[kChainTime])},
+                                         window);
 }
 
 std::unique_ptr<Framing> load_extent(Cursor& in) {
-  const Layout layout{
+  const ExtentLayout layout{
       {in.flag() ? std::endian::big : std::endian::little, in.flag() ? kOldHeader : kNewHeader},
       in.bounded(),
       in.bounded(),

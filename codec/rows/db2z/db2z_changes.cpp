@@ -111,7 +111,7 @@ class Db2zChanges final : public ChangeStream {
     if (truncates || record.type == kAlter) {
       // Where these name their object is not known, so ids count only if the catalog has them.
       const bool is_named =
-          std::ranges::count(request().catalog.tables(), object, &Table::object) != 0;
+          std::ranges::contains(request().catalog.tables(), object, &Table::object);
       if (truncates) {
         is_named ? history_.images().forget(object) : history_.images().forget();
       }
@@ -125,7 +125,7 @@ class Db2zChanges final : public ChangeStream {
       unit.note({object, record.position, kReset});
     } else if (record.subtype != layout_.segment_subtype) {
       history_.follow(record);
-    } else if (std::ranges::count(unit.suspicions, object, &Hazard::object) == 0) {
+    } else if (!std::ranges::contains(unit.suspicions, object, &Hazard::object)) {
       unit.suspicions.push_back({object, record.position, "a mass delete, by its signs"});
     }
   }

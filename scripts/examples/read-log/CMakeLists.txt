@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(read-log LANGUAGES C CXX)
 
 set(ARCLOG_GIT "" CACHE STRING "A git URL to build arclog from, in place of the installed one")

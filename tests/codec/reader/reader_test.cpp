@@ -197,7 +197,7 @@ TEST_F(Reader, IntervalsComeAsTheyAre) {
   Buffer bytes;
   while (const api::Result result = reader.get()) {
     ASSERT_EQ(low(result.rba), log.start_rba() + bytes.size());
-    bytes.insert(bytes.end(), result.bytes().begin(), result.bytes().end());
+    bytes.append_range(result.bytes());
   }
   EXPECT_TRUE(bytes == log.bytes());
   bytes = system.archives[0].bytes;

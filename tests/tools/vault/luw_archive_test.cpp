@@ -20,7 +20,7 @@ class LuwArchiveTest : public VaultTest {
                     const Words& more = {}) {
     Words words{"db2uext2",  "--vault", "V",     "-OSLinux",   "-RLSQL11050", "-RQ" + request,
                 "-DBSAMPLE", "-NN0",    "-LP./", "-LN" + name, "-APs3cret"};
-    words.insert(words.end(), more.begin(), more.end());
+    words.append_range(more);
     return expect(code, words);
   }
 };

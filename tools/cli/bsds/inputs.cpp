@@ -75,7 +75,7 @@ bsds::Inventory read_maps(std::span<const std::string> paths, const Arguments& a
 
 std::vector<std::string> bsds_paths(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.all(kBsds);
-  paths.insert(paths.end(), arguments.operands.begin(), arguments.operands.end());
+  paths.append_range(arguments.operands);
   return paths;
 }
 
@@ -137,7 +137,7 @@ bsds::Console read_messages(std::span<const std::string> paths, const Arguments&
   for (const std::string& path : paths) {
     const size_t known = console.problems.size();
     std::string text = read_text(path, arguments, context);
-    if (!bsds::contains(upper_case(text), "DSNJ003I")) {
+    if (!upper_case(text).contains("DSNJ003I")) {
       throw Error(Fault::damaged,
                   path + ": this is no Db2 archive log, and holds no DSNJ003I message");
     }

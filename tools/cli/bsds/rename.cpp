@@ -5,9 +5,9 @@
 namespace arclog::cli {
 namespace {
 
-constexpr Option kFrom{"from", 0, "PREFIX",
-                       "take the entries with this prefix (default: the copy's)"};
-constexpr Option kTo{"to", 0, "PREFIX", "give them this one"};
+constexpr Option kOldPrefix{"from", 0, "PREFIX",
+                            "take the entries with this prefix (default: the copy's)"};
+constexpr Option kNewPrefix{"to", 0, "PREFIX", "give them this one"};
 
 std::string prefix(const Arguments& arguments, const Option& option) {
   std::string text = upper_case(arguments.text(option));
@@ -19,7 +19,7 @@ std::string prefix(const Arguments& arguments, const Option& option) {
 
 int rename(const Arguments& arguments, Context& context) {
   arguments.expect_operands(1);
-  const bsds::Renaming renaming{prefix(arguments, kFrom), prefix(arguments, kTo),
+  const bsds::Renaming renaming{prefix(arguments, kOldPrefix), prefix(arguments, kNewPrefix),
                                 read_placement(arguments)};
   if ((renaming.from.empty() ? 0 : 1) + (renaming.to.empty() ? 0 : 1) +
           (renaming.place.copy == 0 ? 0 : 1) <
@@ -46,7 +46,7 @@ Examples:
   arclog bsds rename db2p.json --to OFFSITE.DB2P.ARCHLOG --copy 2 --deck rename.txt
   arclog bsds rename db2p.json --from OFFSITE.DB2P.ARCHLOG --to DB2P.ARCHLOG1 --copy 1
 )",
-      edit_options({kFrom, kTo, kCopy, kVolume, kUnit, kCatalog}),
+      edit_options({kOldPrefix, kNewPrefix, kCopy, kVolume, kUnit, kCatalog}),
       rename};
 }
 

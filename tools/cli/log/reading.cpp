@@ -100,7 +100,7 @@ Reading::Reading(const Arguments& arguments, Context& context)
       clock_(clock_of(arguments, request_.inventory)) {}
 
 const reader::Logs& Reading::logs() {
-  if (request_.paths.empty() || std::ranges::count(request_.paths, "-") != 0) {
+  if (request_.paths.empty() || std::ranges::contains(request_.paths, "-")) {
     throw Error(Fault::usage, "name at least one file or folder. A log cannot be read from a pipe");
   }
   if (!logs_) {

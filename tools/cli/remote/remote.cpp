@@ -25,7 +25,7 @@ int add(const Arguments& arguments, Context& context) {
   arguments.expect_operands(2);
   const vault::Vault vault = open_vault(arguments, context);
   if (remote::Address(arguments.operands[1]).has_secret() ||
-      arguments.operands[0].find(':') != std::string::npos) {
+      arguments.operands[0].contains(':')) {
     throw Error(Fault::usage,
                 "a remote's name has no colon, and its target no credentials: they belong in "
                 "rclone's configuration");
@@ -124,7 +124,7 @@ std::vector<remote::Target> given_targets(const Arguments& arguments, const vaul
                                           Context& context) {
   const std::vector<remote::Target> known = remote::read_targets(vault);
   std::vector<std::string> words = arguments.all(kShipTo);
-  words.insert(words.end(), arguments.operands.begin(), arguments.operands.end());
+  words.append_range(arguments.operands);
   const bool has_settings =
       std::ranges::any_of(std::array{kSource, kPrefix, kStrip, kStartAt},
                           [&](const Option& it) { return arguments.has(it); });

@@ -44,7 +44,7 @@ int run_with_remotes(const Command& command, const Arguments& arguments, Context
   if (!has_remote_vault && !(repairs && std::ranges::any_of(arguments.all({"from"}), is_remote))) {
     return command.run(arguments, context);
   }
-  if (std::ranges::count(kReaders, command.name) == 0) {
+  if (!std::ranges::contains(kReaders, command.name)) {
     throw Error(Fault::usage,
                 "this works on a vault in a folder, not on an rclone remote. Write a folder with a "
                 "colon as ./NAME");

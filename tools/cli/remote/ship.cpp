@@ -130,7 +130,7 @@ class Broadcast {
       }
       if (has_run) {
         report(target, shipment, told);
-        const bool failed = std::ranges::count(shipment.problems, Fault::io, &Error::fault) != 0;
+        const bool failed = std::ranges::contains(shipment.problems, Fault::io, &Error::fault);
         next_look = failed ? Steady::now() + pause : looks ? Steady::now() + 10min : next_look;
         pause = failed ? std::min<Steady::duration>(2 * pause, 30s) : 1s;
       }

@@ -10,7 +10,8 @@
 namespace arclog::cli {
 namespace {
 
-constexpr Option kFrom{"from", 0, "POINT", "hold the log from this point on (default: all of it)"};
+constexpr Option kHoldFrom{"from", 0, "POINT",
+                           "hold the log from this point on (default: all of it)"};
 constexpr Option kReason{"reason", 0, "TEXT", "what it is for"};
 constexpr Option kMove{"force", 'f', "", "move a hold that has this name"};
 
@@ -22,9 +23,9 @@ int add(const Arguments& arguments, Context& context) {
   vault::Hold hold{arguments.operands[0],   vault.source(),  arguments.text(kLog), "",
                    arguments.text(kReason), to_string(now())};
   std::ignore = contents.choose(hold.log);
-  if (arguments.has(kFrom)) {
+  if (arguments.has(kHoldFrom)) {
     std::tie(hold.log, hold.from) =
-        vault::lasting_point(arguments.text(kFrom), hold.log, contents, now());
+        vault::lasting_point(arguments.text(kHoldFrom), hold.log, contents, now());
   }
   if (!vault::place_hold(vault, hold, arguments.has(kMove))) {
     throw Error(Fault::conflict,
@@ -83,7 +84,7 @@ Examples:
   arclog hold add --vault /vault audit-2026 --from 2026-11-01T00:00Z --reason 'case 4711'
   arclog hold add --vault /vault capture --log DB1A --from 03C17A249000 -f
 )",
-      {kVault, kSource, kLog, kFrom, kReason, kMove, kThreads},
+      {kVault, kSource, kLog, kHoldFrom, kReason, kMove, kThreads},
       add};
 }
 

@@ -12,9 +12,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Outcome = vault::Repair::Outcome;
 
-constexpr Option kFrom{"from", 0, "COPY",
-                       "another copy: a file, a folder or a vault; may be repeated"};
-constexpr Option kFolder{"output", 'o', "DIR", "put what is salvaged here"};
+constexpr Option kGoodCopy{"from", 0, "COPY",
+                           "another copy: a file, a folder or a vault; may be repeated"};
+constexpr Option kSalvageFolder{"output", 'o', "DIR", "put what is salvaged here"};
 
 std::string describe(const vault::Loss& loss) {
   const std::string bytes = loss.last ? fmt::format("bytes {}-{}", loss.first, *loss.last)
@@ -107,7 +107,7 @@ int repair(const Arguments& arguments, Context& context) {
     return it.from_folder && it.path.extension() != kArchiveSuffix;
   });
   const std::vector<Operand> offered =
-      arguments.has(kFrom) ? find_logs(arguments.all(kFrom)) : std::vector<Operand>{};
+      arguments.has(kGoodCopy) ? find_logs(arguments.all(kGoodCopy)) : std::vector<Operand>{};
   const unsigned parity = chosen_parity(arguments).value_or(vault ? vault->settings().parity : 0);
   Json results = Json::array();
   bool lost = false;
@@ -117,8 +117,9 @@ int repair(const Arguments& arguments, Context& context) {
         if (file.operand.path.extension() != kArchiveSuffix) {
           throw Error(Fault::usage, "only an .arcz file can be repaired");
         }
-        vault::RepairJob job{
-            .path = file.operand.path, .parity = parity, .salvage_folder = arguments.text(kFolder)};
+        vault::RepairJob job{.path = file.operand.path,
+                             .parity = parity,
+                             .salvage_folder = arguments.text(kSalvageFolder)};
         vault::Repair result;
         if (!vault::is_sound(context.files, job, file.workers)) {
           const auto lock = vault ? vault->lock() : nullptr;
@@ -164,7 +165,8 @@ Examples:
   arclog repair --vault /vault --from /mnt/second-vault
   arclog repair A0004711.arcz --from DB2P.ARCHLOG2.A0004711
 )",
-      {kVault, kSource, kFrom, kFolder, kParity, kParityPercent, kJson, kThreads, kQuiet},
+      {kVault, kSource, kGoodCopy, kSalvageFolder, kParity, kParityPercent, kJson, kThreads,
+       kQuiet},
       repair};
 }
 

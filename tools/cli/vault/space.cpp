@@ -15,7 +15,8 @@ constexpr Option kPrometheus{"prometheus", 0, "", "print Prometheus metrics"};
 constexpr Option kHtml{"html", 0, "[FILE]", "write one page with charts"};
 constexpr Option kOutput{"output", 'o', "FILE", "write to this file"};
 constexpr Option kTitles{"catalog", 0, "FILE", "name objects from this CSV export of the catalog"};
-constexpr Option kKeepDays{"keep-days", 0, "N", "what keeping N days would cost; may be repeated"};
+constexpr Option kWhatIfDays{"keep-days", 0, "N",
+                             "what keeping N days would cost; may be repeated"};
 constexpr Option kEstimate{"estimate", 0, "",
                            "predict the saving on the plain LOGS, writing nothing"};
 
@@ -63,10 +64,10 @@ vault::SpaceReport measure(const Arguments& arguments, Context& context,
   }
   vault::SpaceOptions options{
       now(), {7, 14, 30, 90, 365}, read_site(arguments, context).maxarch.value_or(kUsualMaxarch)};
-  if (arguments.has(kKeepDays)) {
+  if (arguments.has(kWhatIfDays)) {
     options.retentions.clear();
-    for (const std::string& days : arguments.all(kKeepDays)) {
-      options.retentions.push_back(number_in(days, kKeepDays, 1, kMostDays));
+    for (const std::string& days : arguments.all(kWhatIfDays)) {
+      options.retentions.push_back(number_in(days, kWhatIfDays, 1, kMostDays));
     }
   }
   if (arguments.has(kTitles)) {
@@ -135,7 +136,7 @@ Examples:
   arclog space --estimate /archive
 )",
       {kVault, kSource, kBsds, kEstimate, kJson, kCsv, kPrometheus, kHtml, kOutput, kTitles,
-       kKeepDays, kMaxarch, kSite, kCodec, kEncoding, kLrecl, kThreads, kForce},
+       kWhatIfDays, kMaxarch, kSite, kCodec, kEncoding, kLrecl, kThreads, kForce},
       space};
 }
 
