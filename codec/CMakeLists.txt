@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(arclog_codec STATIC ${sources})
 compile_by_folder(arclog_codec)
+# So that the reader library need not load SQLite.
+set_source_files_properties(base/sqlite.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(arclog_codec PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(arclog_codec
   PUBLIC $<$<VERSION_GREATER_EQUAL:${fmt_VERSION},10>:fmt::fmt> Threads::Threads

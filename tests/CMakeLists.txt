@@ -44,5 +44,6 @@ file(GLOB scripts CONFIGURE_DEPENDS */*_test.sh)
 foreach(script ${scripts})
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${script})
   add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  # These take longest, so they start first.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 COST 1)
 endforeach()

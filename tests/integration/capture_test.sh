@@ -22,7 +22,7 @@ replicate() {
   local capture=(arclog capture "${logs[@]}" --db "$name.db" --prune-interval 0)
   local events=(arclog capture "${logs[@]}" --db "$name.events.db" --format debezium -o "$name.jsonl")
   local apply=(arclog capture apply -q --db "$name.db" --consumer copy --create "${@:2}")
-  make-shop "$name" 30000 trade "$1" 6
+  make-shop "$name" $((30000 / ${SLOWDOWN:-1})) trade "$1" 6
   arclog init -q --vault "$name.vault"
   for file in "$name"/[A-Zr]*[0-9]*; do
     arclog offload -q --vault "$name.vault" "$file"

@@ -10,7 +10,7 @@ target_sources(arclog_reader PUBLIC FILE_SET HEADERS BASE_DIRS include
 target_link_libraries(arclog_reader PRIVATE arclog_bsds)
 target_link_options(arclog_reader PRIVATE
   "$<$<NOT:$<CONFIG:Sanitize>>:${own_runtime};LINKER:--no-undefined>"
-  LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  LINKER:--as-needed,--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/arclog)
 install(TARGETS arclog_reader EXPORT arclog FILE_SET HEADERS INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
