@@ -15,6 +15,8 @@ constexpr size_t kHugePage = 2 * kMiB;
 constexpr size_t kChunkSize = 64 * kMiB;
 constexpr size_t kCacheLine = 64;
 
+size_t footprint(size_t size) { return round_up(size + Arena::kSlack + 1, kCacheLine); }
+
 /// Tells AddressSanitizer which bytes belong to an allocation.
 void mark([[maybe_unused]] MutableBytes bytes, [[maybe_unused]] bool usable) {
 #ifdef __SANITIZE_ADDRESS__
@@ -45,7 +47,7 @@ Arena::Chunk Arena::map(size_t size) {
 }
 
 void* Arena::allocate(size_t size) {
-  const size_t needed = round_up(size + kSlack + 1, kCacheLine);
+  const size_t needed = footprint(size);
   for (;; ++chunk_, used_ = 0) {
     if (chunk_ == chunks_.size()) {
       chunks_.push_back(map(round_up(needed, kChunkSize)));
@@ -56,6 +58,14 @@ void* Arena::allocate(size_t size) {
       mark(room.first(size + kSlack), true);
       return room.data();
     }
+  }
+}
+
+void Arena::trim(Bytes taken, const u8* end) {
+  const u8* const top = chunks_[chunk_].room.data() + used_;
+  if (taken.data() + footprint(taken.size()) == top) {
+    const auto kept = static_cast<size_t>(end - taken.data());
+    rewind(chunk_, used_ - footprint(taken.size()) + footprint(kept));
   }
 }
 

@@ -44,6 +44,10 @@ class Arena {
     return items;
   }
 
+  /// Frees the end of an allocation from `end` on, if nothing was allocated after it. Later ones
+  /// then leave no gap, and fewer pages are touched in all.
+  void trim(Bytes taken, const u8* end);
+
  private:
   struct Unmap {
     size_t size;

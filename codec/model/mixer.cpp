@@ -32,21 +32,24 @@ constexpr auto kStretch = [] {
   return table;
 }();
 
-/// By how often a counter was used: how far it moves, and which weight it has.
-constexpr auto kRates = [] {
-  std::array<int, 256> rates{};
-  for (size_t seen = 0; seen < rates.size(); ++seen) {
-    rates[seen] = static_cast<int>(65536 / (2 * seen + 3));
+/// What follows from how often a counter was used.
+struct Stage {
+  std::int16_t rate;  ///< How far it moves.
+  u8 level;           ///< Which weight it has.
+  u8 next;
+};
+constexpr auto kStages = [] {
+  std::array<Stage, 256> stages{};
+  for (unsigned seen = 0; seen < stages.size(); ++seen) {
+    stages[seen] = {static_cast<std::int16_t>(65536 / (2 * seen + 3)),
+                    static_cast<u8>(std::min(std::bit_width(seen), 7)),
+                    static_cast<u8>(std::min(seen + 1, 255U))};
   }
-  return rates;
+  return stages;
 }();
-constexpr auto kLevelOf = [] {
-  std::array<u8, 256> levels{};
-  for (size_t seen = 0; seen < levels.size(); ++seen) {
-    levels[seen] = static_cast<u8>(std::min(std::bit_width(seen), 7));
-  }
-  return levels;
-}();
+
+/// One number for each input.
+using Inputs = std::int32_t __attribute__((vector_size(32)));
 
 }  // namespace
 
@@ -80,7 +83,7 @@ Bytes Mixer::finish() {
   return out_.bytes();
 }
 
-inline Mixer::Lines Mixer::find(const Contexts& contexts, u64 salt) {
+[[gnu::always_inline]] inline Mixer::Lines Mixer::find(const Contexts& contexts, u64 salt) {
   Lines lines{};
   std::array<u8, kInputs> checks{};
   for (size_t input = 0; input < kInputs; ++input) {
@@ -100,16 +103,23 @@ inline Mixer::Lines Mixer::find(const Contexts& contexts, u64 salt) {
 
 [[gnu::always_inline]] inline unsigned Mixer::code_bit(unsigned bit, const Lines& lines,
                                                        size_t node, Weights& weights) {
-  std::array<Counter, kInputs> counters{};
-  std::array<int, kInputs> stretched{};
-  std::array<std::int32_t*, kInputs> chosen{};
+  std::array<Stage, kInputs> stages{};
+  Inputs ones{};
+  Inputs rates{};
+  Inputs stretched{};
+  Inputs chosen{};
   i64 sum = 0;
 #pragma GCC unroll 8
   for (size_t input = 0; input < kInputs; ++input) {
-    counters[input] = (*lines[input])[node];
-    stretched[input] = kStretch[counters[input].one >> 4];
-    chosen[input] = &weights[input][kLevelOf[counters[input].seen]];
-    sum += i64{*chosen[input]} * stretched[input];
+    const Counter& counter = (*lines[input])[node];
+    stages[input] = kStages[counter.seen];
+    const int weight = weights[input][stages[input].level];
+    const int odds = kStretch[counter.one >> 4];
+    sum += i64{weight} * odds;
+    ones[input] = counter.one;
+    rates[input] = stages[input].rate;
+    stretched[input] = odds;
+    chosen[input] = weight;
   }
   const i64 odds = std::clamp<i64>(sum >> 16, -kLargestOdds, kLargestOdds);
   const int likelier = kSquash[static_cast<size_t>(odds < 0 ? -odds : odds)];
@@ -128,22 +138,22 @@ inline Mixer::Lines Mixer::find(const Contexts& contexts, u64 salt) {
   }
 
   const int target = static_cast<int>(bit * 65535);
-  const int error = target - one;
+  ones += (target - ones) * rates >> 15;
+  chosen += (stretched * (target - one) + (1 << 14)) >> 15;
+  chosen = chosen < -kLargestWeight ? -kLargestWeight : chosen;
+  chosen = chosen > kLargestWeight ? kLargestWeight : chosen;
 #pragma GCC unroll 8
   for (size_t input = 0; input < kInputs; ++input) {
-    *chosen[input] = std::clamp(*chosen[input] + ((stretched[input] * error + (1 << 14)) >> 15),
-                                -kLargestWeight, kLargestWeight);
-    Counter counter = counters[input];
-    counter.one =
-        static_cast<u16>(counter.one + ((target - counter.one) * kRates[counter.seen] >> 15));
-    counter.seen = static_cast<u8>(counter.seen + (counter.seen < 255 ? 1 : 0));
-    (*lines[input])[node].one = counter.one;
-    (*lines[input])[node].seen = counter.seen;
+    weights[input][stages[input].level] = chosen[input];
+    Counter& counter = (*lines[input])[node];
+    counter.one = static_cast<u16>(ones[input]);
+    counter.seen = stages[input].next;
   }
   return bit;
 }
 
-inline unsigned Mixer::code_half(unsigned half, const Lines& lines, Weights& weights) {
+[[gnu::always_inline]] inline unsigned Mixer::code_half(unsigned half, const Lines& lines,
+                                                        Weights& weights) {
   unsigned node = 1;
   for (unsigned shift = 4; shift-- != 0;) {
     node = node * 2 + code_bit(half >> shift & 1, lines, node, weights);
@@ -151,6 +161,7 @@ inline unsigned Mixer::code_half(unsigned half, const Lines& lines, Weights& wei
   return node - 16;
 }
 
+ARCLOG_VECTORISED
 u8 Mixer::code(u8 byte, u8 guess, const Contexts& contexts) {
   const Lines lines = find(contexts, 16);
   if (code_bit(byte == guess ? 1 : 0, lines, 0, weights_[0]) != 0) {

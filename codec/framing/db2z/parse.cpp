@@ -256,7 +256,8 @@ class Parser {
 Parsed parse(const Knowledge& known, const Window& window, Arena& arena) {
   Parser parser(known, window, arena);
   const auto base = known.base ? std::optional(known.base->low) : std::nullopt;
-  Walker(known.layout, window, base, arena.take(window.bytes.size()).data(), parser).run();
+  const MutableBytes joined = arena.take(window.bytes.size());
+  arena.trim(joined, Walker(known.layout, window, base, joined.data(), parser).run());
   return parser.finish();
 }
 

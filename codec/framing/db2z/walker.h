@@ -53,7 +53,8 @@ class Walker {
         joined_(joined),
         visitor_(visitor) {}
 
-  void run() {
+  /// Returns the end of the joined records.
+  const u8* run() {
     for (u32 start = 0; start + kInterval <= window_.bytes.size(); start += kInterval) {
       const bool inside = start + kInterval <= window_.size;
       if (!(inside ? visitor_.wants_more() : open_.data != nullptr)) {
@@ -62,6 +63,7 @@ class Walker {
       walk_interval(start, inside);
     }
     abandon_open();
+    return joined_;
   }
 
  private:

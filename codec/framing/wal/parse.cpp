@@ -25,7 +25,9 @@ class Parser {
         size_(static_cast<u32>(window.size)),
         builder_(window.block(), Records::kLeastMeanLength, layout.page_size, arena),
         splitter_(builder_.records().numbers[kPlaceNumbers], arena),
-        joined_(arena.take(bytes_.size()).data()) {
+        arena_(arena),
+        join_room_(arena.take(bytes_.size())),
+        joined_(join_room_.data()) {
     builder_.records().base = layout.base;
     builder_.records().order = std::endian::little;
     Buffer& mask = builder_.split().forms[1] = Buffer(kRecordHeader, 0);
@@ -42,6 +44,7 @@ class Parser {
     if (const u32 end = builder_.content_end(); end != builder_.end()) {
       add_loose(end);
     }
+    arena_.trim(join_room_, joined_);
     // No record marks the start of a transaction, so the first one seen stands for it.
     return builder_.finish(kTypeMask, [](u64, u32) { return true; });
   }
@@ -251,6 +254,8 @@ class Parser {
   u32 size_;
   SplitBuilder builder_;
   ImageSplitter splitter_;
+  Arena& arena_;
+  MutableBytes join_room_;
   u8* joined_;
   XidCoder xids_;
   bool chained_ = false;   ///< The next record should link back to `last_position_`.
