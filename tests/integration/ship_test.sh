@@ -44,6 +44,9 @@ until_true arclog ship status --vault V --max-lag 0 >/dev/null
 kill $follower
 expect "what is left staged" 0 "$(staged far:site/dr)"
 arclog verify -q --vault far:site/dr
+mkdir temporary
+codes=$(TMPDIR=$PWD/temporary env --default-signal arclog print --vault far:site/dr | true; echo "${PIPESTATUS[0]}")
+expect "the end of a reader whose pipe is closed, and what it leaves" "141 " "$codes $(ls -A temporary)"
 expect "an absent file" 1 "$(code arclog restore --vault far:site/dr ABSENT out)"
 expect "an absent vault" 200 "$(code arclog restore --vault far:site/none ABSENT out)"
 

@@ -23,7 +23,8 @@ void fill_closed_streams() {
 sigset_t fatal_signals() {
   sigset_t fatal{};
   sigemptyset(&fatal);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2}) {
+  for (const int number :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE}) {
     struct sigaction current{};
     if (sigaction(number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN) {
       sigaddset(&fatal, number);
@@ -32,15 +33,34 @@ sigset_t fatal_signals() {
   return fatal;
 }
 
-[[noreturn]] void* await_signal(void* files) {
+[[noreturn]] void die_of(int number, arclog::FileSystem& files) {
+  files.abandon_temporaries();
   const sigset_t fatal = fatal_signals();
-  int number = 0;
-  sigwait(&fatal, &number);
-  static_cast<arclog::FileSystem*>(files)->abandon_temporaries();
   pthread_sigmask(SIG_UNBLOCK, &fatal, nullptr);
   std::ignore = raise(number);
   _exit(128 + number);
 }
+
+[[noreturn]] void* await_signal(void* files) {
+  const sigset_t fatal = fatal_signals();
+  int number = 0;
+  sigwait(&fatal, &number);
+  die_of(number, *static_cast<arclog::FileSystem*>(files));
+}
+
+/// The SIGPIPE of a failed write goes only to the thread that wrote, so that thread cleans up.
+class ProcessFiles : public arclog::FileSystem {
+ public:
+  ssize_t write(int file, arclog::Bytes bytes) override {
+    const ssize_t count = FileSystem::write(file, bytes);
+    if (count < 0 && errno == EPIPE) {
+      if (const sigset_t fatal = fatal_signals(); sigismember(&fatal, SIGPIPE) == 1) {
+        die_of(SIGPIPE, *this);
+      }
+    }
+    return count;
+  }
+};
 
 /// Removes unfinished outputs when a signal ends the process. Call it before any thread starts.
 /// Returns an error number. A std::thread that has not begun to run at exit would look like a leak.
@@ -73,7 +93,7 @@ void detach(const std::function<void()>& step) {
 
 int main(int count, char** words) {
   fill_closed_streams();
-  arclog::FileSystem files;
+  ProcessFiles files;
   arclog::cli::Context context{
       files, STDIN_FILENO, STDOUT_FILENO, std::cerr, isatty(STDERR_FILENO) != 0, detach};
   std::vector<std::string> arguments(words + 1, words + count);

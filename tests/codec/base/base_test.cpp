@@ -8,6 +8,17 @@
 namespace arclog::test {
 namespace {
 
+TEST(Arena, TrimsOnlyItsLastAllocation) {
+  Arena arena;
+  const MutableBytes first = arena.take(kMiB);
+  arena.trim(first, &first[100]);
+  const MutableBytes second = arena.take(kKiB);
+  EXPECT_GE(second.data(), &first[100 + Arena::kSlack]);
+  EXPECT_LT(second.data(), &first[kKiB]);
+  arena.trim(first.first(100), first.data());
+  EXPECT_GE(arena.take(1).data(), second.data() + kKiB + Arena::kSlack);
+}
+
 TEST(Cursor, ReadsWhatWriterWrote) {
   Writer out;
   out.varint(~u64{0});
