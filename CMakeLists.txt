@@ -48,7 +48,7 @@ foreach(library xxhash isal)
   find_library(${library}_LIBRARY NAMES ${library} REQUIRED)
 endforeach()
 
-set(common_headers <algorithm> <chrono> <filesystem> <fmt/format.h> <functional> <map> <mutex> <set>
+set(common_headers <algorithm> <chrono> <filesystem> <fmt/ranges.h> <functional> <map> <mutex> <set>
                    <span> <thread> <unordered_map> <variant>)
 # Outside the codec, -O3 gains nothing and takes half as long again to compile.
 set(lighter_optimiser $<$<CONFIG:Release>:-O2> $<$<CONFIG:Sanitize>:-O0>)

@@ -1,5 +1,7 @@
 #include "bsds/difference.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_map>

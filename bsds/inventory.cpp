@@ -1,6 +1,6 @@
 #include "bsds/inventory.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "bsds/deck/operands.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "bsds/text.h"

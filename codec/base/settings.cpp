@@ -1,6 +1,6 @@
 #include "codec/base/settings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <sstream>

@@ -38,7 +38,7 @@ std::vector<Key> candidate_keys(const Tables& tables, std::span<const u32> plain
       keys.push_back(std::move(key));
     }
   }
-  std::ranges::sort(keys);
+  std::ranges::sort(keys, {}, [](const Key& key) { return key[0]; });
   keys.resize(std::min(keys.size(), kMaxCandidates));
   return keys;
 }

@@ -47,7 +47,7 @@ class Sources {
       for (u8& byte : column) {
         byte = sum = static_cast<u8>(sum + byte);
       }
-      std::copy_n(column.data(), column.size() - 1, predicted + 1);
+      std::ranges::copy(column, predicted + 1);  // The last goes into the slack.
       return predicted;
     }
     const std::span<const u32> links = rows(link);

@@ -1,7 +1,7 @@
 #include "codec/rows/csv_table.h"
 
 #include <csv.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

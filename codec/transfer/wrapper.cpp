@@ -1,6 +1,6 @@
 #include "codec/transfer/wrapper.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

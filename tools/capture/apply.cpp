@@ -1,6 +1,6 @@
 #include "tools/capture/apply.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <queue>
 

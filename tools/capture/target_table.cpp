@@ -1,6 +1,6 @@
 #include "tools/capture/target_table.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/base/error.h"
 #include "tools/capture/registry.h"

@@ -1,5 +1,7 @@
 #include "tools/print/entry_detail.h"
 
+#include <fmt/ranges.h>
+
 #include "codec/framing/ibmi/entry.h"
 #include "codec/framing/luw/record.h"
 #include "codec/framing/type_names.h"

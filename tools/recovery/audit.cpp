@@ -1,6 +1,6 @@
 #include "tools/recovery/audit.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "tools/recovery/change_json.h"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 namespace arclog::recovery {

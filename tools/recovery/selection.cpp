@@ -1,6 +1,6 @@
 #include "tools/recovery/selection.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/framing/type_names.h"
 

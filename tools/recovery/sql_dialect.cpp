@@ -1,6 +1,6 @@
 #include "tools/recovery/sql_dialect.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/base/error.h"
 #include "codec/base/quotes.h"

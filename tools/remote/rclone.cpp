@@ -1,6 +1,6 @@
 #include "tools/remote/rclone.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

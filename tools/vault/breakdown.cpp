@@ -1,5 +1,7 @@
 #include "tools/vault/breakdown.h"
 
+#include <fmt/ranges.h>
+
 #include "bsds/text.h"
 #include "codec/base/code_page.h"
 #include "codec/framing/type_names.h"

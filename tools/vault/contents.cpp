@@ -1,5 +1,7 @@
 #include "tools/vault/contents.h"
 
+#include <fmt/ranges.h>
+
 #include "bsds/text.h"
 #include "codec/base/pipeline.h"
 #include "codec/container/parity.h"

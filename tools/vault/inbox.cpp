@@ -32,8 +32,7 @@ bool is_temporary(const std::string& name) {
   const std::optional<bsds::DataSetName> own = bsds::DataSetName::parse(upper);
   return name[0] == '.' || upper.starts_with("TMP.") ||
          (!(own && (own->is_archive() || own->numbered('B'))) &&
-          std::ranges::any_of(kSigns,
-                              [&](const char* sign) { return upper.contains(sign); }));
+          std::ranges::any_of(kSigns, [&](const char* sign) { return upper.contains(sign); }));
 }
 
 /// Null if the system will not say, as for another user's file.

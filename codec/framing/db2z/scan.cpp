@@ -1,6 +1,6 @@
 #include "codec/framing/db2z/scan.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace arclog::db2z {
 namespace {

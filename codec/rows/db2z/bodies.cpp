@@ -1,6 +1,6 @@
 #include "codec/rows/db2z/bodies.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/base/code_page.h"
 #include "codec/framing/db2z/layout.h"

@@ -1,5 +1,7 @@
 #include "tools/capture/consumers.h"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "bsds/text.h"

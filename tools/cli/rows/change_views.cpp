@@ -1,5 +1,7 @@
 #include "tools/cli/rows/change_views.h"
 
+#include <fmt/ranges.h>
+
 #include "tools/cli/page.h"
 #include "tools/cli/report.h"
 #include "tools/recovery/audit.h"

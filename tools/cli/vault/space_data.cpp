@@ -4,7 +4,8 @@
 #include "tools/cli/report.h"
 #include "tools/cli/vault/space_views.h"
 
-// The space report for programs.
+// The space report for programs.#include <fmt/ranges.h>
+
 namespace arclog::cli {
 namespace {
 
