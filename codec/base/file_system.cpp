@@ -79,7 +79,8 @@ void throw_errno(const std::string& action) {
 
 struct stat Descriptor::status() const {
   struct stat status{};
-  if (fstat(number_, &status) != 0) {
+  // Not fstat, whose times lack their nanoseconds under qemu for s390x.
+  if (fstatat(number_, "", &status, AT_EMPTY_PATH) != 0) {
     throw_errno("examine the file");
   }
   return status;
