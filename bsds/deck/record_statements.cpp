@@ -122,8 +122,9 @@ void new_catalog(const Operands& in, Bsds& bsds) {
 
 bool is_location(std::string_view text) {
   return !text.empty() && text.size() <= 16 && !is_digit(text[0]) &&
-         std::ranges::all_of(
-             text, [](char c) { return is_letter(c) || is_digit(c) || std::string_view("_@#$").contains(c); });
+         std::ranges::all_of(text, [](char c) {
+           return is_letter(c) || is_digit(c) || std::string_view("_@#$").contains(c);
+         });
 }
 
 bool is_alias(std::string_view text) {

@@ -47,7 +47,7 @@ Mark mark_of(std::string_view text) {
          : line.contains("LOG MAP OF BSDS DATA SET") ? Mark::name
          : line.contains("DSNJ200I")                 ? Mark::trailer
          : line.contains("DSNJ201I")                 ? Mark::failure
-                                                      : Mark::none;
+                                                     : Mark::none;
 }
 
 bool is_control(char c) { return c == '0' || c == '1' || c == '-' || c == '+'; }

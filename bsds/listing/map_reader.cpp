@@ -55,7 +55,7 @@ bool MapReader::is_of_another(const Line& line) const {
     return false;
   }
   return text.contains("OF THE BSDS") ? !banner_.empty() || section_ != Section::header
-                                       : !name_line_.empty() && section_ != Section::header;
+                                      : !name_line_.empty() && section_ != Section::header;
 }
 
 void MapReader::read(const Line& line) {

@@ -17,7 +17,8 @@ std::string quoted_word(const std::string& text) {
   std::string word;
   bool plain = true;
   for (const char c : text) {
-    const bool safe = std::isalnum(static_cast<u8>(c)) != 0 || std::string_view("./_-@").contains(c);
+    const bool safe =
+        std::isalnum(static_cast<u8>(c)) != 0 || std::string_view("./_-@").contains(c);
     plain = plain && safe;
     word += safe || c == ' ' || static_cast<u8>(c) >= 0xA0
                 ? std::string{c}
@@ -35,7 +36,7 @@ std::string plain_text(std::string_view text) {
   std::string shown;
   for (const char c : text) {
     shown += std::string_view("\\`*_<>[]|&").contains(c) ? std::string{'\\', c}
-                                              : std::string{is_blank(c) ? ' ' : c};
+                                                         : std::string{is_blank(c) ? ' ' : c};
   }
   return shown;
 }

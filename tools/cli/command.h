@@ -77,6 +77,7 @@ struct Command {
 inline constexpr std::string_view kExitCodes =
     "Exit codes: 0 done, 1 findings or an absent file, 2 wrong usage or input past a limit,\n"
     "3 damaged input, 4 an I/O failure or no memory, 5 a conflict with what is there already.\n"
+    "A closed output pipe ends it by SIGPIPE, with no message.\n"
     "restore and db2uext2 use their callers' codes.\n";
 
 /// The exit code of `arclog WORDS...` for such a fault.

@@ -48,9 +48,9 @@ void hide_in_urls(std::string& text) {
 
 Address::Address(const std::string& text) {
   const size_t name_end = text.find_first_of(",:/", 1);
-  if (std::error_code absent;
-      name_end == std::string::npos || text[0] == '/' || text[name_end] == '/' ||
-      !text.substr(name_end).contains(':') || std::filesystem::exists(text, absent)) {
+  if (std::error_code absent; name_end == std::string::npos || text[0] == '/' ||
+                              text[name_end] == '/' || !text.substr(name_end).contains(':') ||
+                              std::filesystem::exists(text, absent)) {
     if (name_end != std::string::npos && text[name_end] == ',' && text.contains('=') &&
         !std::filesystem::exists(text, absent)) {
       throw Error(Fault::usage, kUnfinished);

@@ -168,7 +168,8 @@ Expiry plan_expiry(const Contents& contents, const Log& log, const Retention& re
   std::ranges::stable_sort(all, {}, [](const Stored* it) { return it->rbas().last; });
   const std::string why_it_goes = fmt::format(
       "past the retention, {}, and needed by no hold, checkpoint or open unit",
-      std::ranges::contains(restraints, "floor", &Restraint::kind) ? "below the floor" : "with the floor waived");
+      std::ranges::contains(restraints, "floor", &Restraint::kind) ? "below the floor"
+                                                                   : "with the floor waived");
   Track going;
   for (const Stored* file : all) {
     const auto keeper = std::ranges::find_if(

@@ -38,8 +38,7 @@ bsds::Inventory newest_listings(const Contents& contents, const bsds::TextForm& 
       bool suspect = true;
       try {
         std::string text = read_original(files, file->path, pool);
-        suspect =
-            upper_case(file->name).contains("DSNJU004") || text.contains("LOG MAP");
+        suspect = upper_case(file->name).contains("DSNJU004") || text.contains("LOG MAP");
         for (bsds::Bsds& map : bsds::parse_bsds(std::move(text), form)) {
           const std::string label = map.label();
           if (!newest.contains(label) || recency(newest[label].first) <= recency(map)) {

@@ -24,8 +24,7 @@ remote::Target named(const vault::Vault& vault, const Arguments& arguments) {
 int add(const Arguments& arguments, Context& context) {
   arguments.expect_operands(2);
   const vault::Vault vault = open_vault(arguments, context);
-  if (remote::Address(arguments.operands[1]).has_secret() ||
-      arguments.operands[0].contains(':')) {
+  if (remote::Address(arguments.operands[1]).has_secret() || arguments.operands[0].contains(':')) {
     throw Error(Fault::usage,
                 "a remote's name has no colon, and its target no credentials: they belong in "
                 "rclone's configuration");

@@ -1,10 +1,12 @@
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/report.h"
 #include "tools/cli/vault/space_views.h"
 
-// The space report for programs.#include <fmt/ranges.h>
+// The space report for programs.
 
 namespace arclog::cli {
 namespace {
