@@ -29,7 +29,7 @@ replicate() {
     killed "${capture[@]}" --follow
     killed "${capture[@]}" --follow
     killed "${events[@]}" --follow
-    [[ $file == *0[1-3]* ]] || { "${capture[@]}" && "${events[@]}"; }
+    [[ ${file##*/} == *0[1-3]* ]] || { "${capture[@]}" && "${events[@]}"; }
     [[ $(arclog hold list --vault "$name.vault" | grep -c capture-) == 2 ]] || continue
     killed "${apply[@]}" --follow
     killed "${apply[@]}" --follow
